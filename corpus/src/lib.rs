@@ -1,0 +1,1 @@
+//! Coreference corpora: documents, readers, writers and scoring.

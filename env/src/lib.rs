@@ -1,0 +1,1 @@
+//! A reinforcement learning environment for agglomerative clustering.

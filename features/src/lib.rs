@@ -1,0 +1,1 @@
+//! Mention-pair features: a document becomes an environment instance.

@@ -1,0 +1,1 @@
+//! The supervised learners behind corefgym's agents and parser.

@@ -1,0 +1,31 @@
+//! Clusterings, and the coreference metrics that compare them.
+//!
+//! Every metric is a function of one [`Contingency`] table. It gives a [`Tally`] of counts, and
+//! tallies add up over documents before they are divided, as in the reference scorers.
+//!
+//! ```
+//! use corefgym_metrics::{Clustering, Contingency};
+//!
+//! let key = Clustering::from_labels(["a", "a", "a", "b"]);
+//! let response = Clustering::from_labels([0, 0, 1, 1]);
+//! let scores = Contingency::between(&key, &response).scores();
+//! assert_eq!(scores.muc.f1(), 0.5);
+//! ```
+
+mod assignment;
+mod ceaf;
+mod clustering;
+mod contingency;
+mod links;
+mod scores;
+mod sums;
+mod tally;
+
+pub use assignment::best_assignment;
+pub use ceaf::entity_similarity;
+pub use clustering::Clustering;
+pub use contingency::{Cell, Contingency};
+pub use links::Links;
+pub use scores::{Scores, conll_mean};
+pub use sums::{KeySums, Overlap, ResponseSums};
+pub use tally::{Ratio, Tally};
