@@ -2,6 +2,8 @@
 
 mod convert;
 mod data;
+mod input;
+mod output;
 mod parse;
 mod score;
 mod train_parser;

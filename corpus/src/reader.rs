@@ -1,0 +1,146 @@
+//! From files and folders to documents.
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use crate::formats::Source;
+use crate::{Document, Error, Format, Problem, Warning};
+
+/// Documents, and the flaws that were found in reading them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Corpus {
+    /// The documents, in the order of the paths, of file names in a folder, and of each file.
+    pub documents: Vec<Document>,
+    /// Flaws for the caller to show.
+    pub warnings: Vec<Warning>,
+}
+
+/// How to read. A file's format is told from its content.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reader {
+    /// Drop a malformed mention with a warning, where the default is an error.
+    pub lenient: bool,
+}
+
+/// Reads a file, or a folder recursively.
+pub fn read(path: impl AsRef<Path>) -> Result<Corpus, Error> {
+    read_all([path])
+}
+
+/// Reads files and folders in parallel. The same document twice is an error.
+pub fn read_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Corpus, Error> {
+    Reader::default().read_all(paths)
+}
+
+impl Reader {
+    /// Like [`read_all`], with these settings.
+    pub fn read_all(
+        self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Corpus, Error> {
+        let mut corpus = Corpus::default();
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(corpus_files(path.as_ref(), &mut corpus.warnings)?);
+        }
+        // Collected whole, so that the error is the first file's whichever thread ends first.
+        let parts: Vec<_> = files.par_iter().map(|file| self.read_file(file)).collect();
+        for part in parts {
+            let part = part?;
+            corpus.documents.extend(part.documents);
+            corpus.warnings.extend(part.warnings);
+        }
+        refuse_duplicates(&corpus.documents)?;
+        Ok(corpus)
+    }
+
+    /// Reads a file's content from memory. `path` is for messages, and names a nameless document.
+    pub fn parse(self, content: impl AsRef<[u8]>, path: impl AsRef<Path>) -> Result<Corpus, Error> {
+        self.parse_as(None, content.as_ref(), path.as_ref())
+    }
+
+    /// Like [`parse`](Self::parse), in the given format if there is one.
+    pub fn parse_as(
+        self,
+        format: Option<Format>,
+        content: &[u8],
+        path: &Path,
+    ) -> Result<Corpus, Error> {
+        let malformed = |line, problem| Error::Malformed { path: path.into(), line, problem };
+        let (text, encoding, invalid) = encoding_rs::UTF_8.decode(content);
+        if invalid {
+            let line = text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
+            return Err(malformed(line, Problem::Encoding(encoding.name())));
+        }
+        if text.trim_start().is_empty() {
+            return Err(Error::NoDocuments(path.into()));
+        }
+        let format = format.or_else(|| Format::of_text(&text));
+        let format = format.ok_or_else(|| malformed(1, Problem::UnknownFormat))?;
+        let corpus = Source::new(path, format, self.lenient).read(&text)?;
+        if corpus.documents.is_empty() {
+            return Err(Error::NoDocuments(path.into()));
+        }
+        Ok(corpus)
+    }
+
+    fn read_file(self, path: &Path) -> Result<Corpus, Error> {
+        let content =
+            std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        self.parse(content, path)
+    }
+}
+
+/// A file itself, or those under a folder that have a corpus extension and are not hidden.
+fn corpus_files(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let passed_over = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() > 0 && [".", "LICENSE", "README"].iter().any(|start| name.starts_with(start))
+    };
+    let mut files = Vec::new();
+    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| !passed_over(entry)) {
+        let entry = entry.map_err(|error| Error::Io {
+            path: error.path().unwrap_or(path).into(),
+            cause: error.into(),
+        })?;
+        if entry.file_type().is_dir() {
+            continue;
+        }
+        let path = entry.into_path();
+        if Format::of_path(&path).is_some() {
+            files.push(path);
+        } else {
+            warnings.push(Warning {
+                path,
+                line: None,
+                problem: Problem::SkippedFile,
+                dropped: false,
+            });
+        }
+    }
+    if files.is_empty() { Err(Error::NoDocuments(path.into())) } else { Ok(files) }
+}
+
+fn refuse_duplicates(documents: &[Document]) -> Result<(), Error> {
+    let mut seen = HashMap::new();
+    for document in documents {
+        let Some(origin) = &document.origin else { continue };
+        if let Some(first) = seen.insert((&document.id, document.part.unwrap_or(0)), origin) {
+            let (name, first) = (document.name().into(), first.to_string());
+            let problem = Problem::DuplicateDocument { name, first };
+            return Err(Error::Malformed {
+                path: origin.path.to_path_buf(),
+                line: origin.line,
+                problem,
+            });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! From PATH arguments to documents.

@@ -1,0 +1,1 @@
+//! Results, to stdout or a file.
