@@ -1,1 +1,3 @@
 //! The supervised learners behind corefgym's agents and parser.
+
+pub mod perceptron;

@@ -1,0 +1,154 @@
+//! The frozen multiclass perceptron, and its stored form.
+
+use serde::{Deserialize, Serialize};
+
+use super::rows::{self, BLOCK, IDLE_CLASSES, Index, Row, Rows, SLOTS};
+use super::{Scorer, Scores};
+
+/// A trained [`Multiclass`](super::Multiclass) with 8-bit weights.
+///
+/// It is stored as bytes, little-endian: the last class (`u8`), the scale (`f32`) and the number of
+/// rows (`u32`); then for each row, in order of feature, the feature's distance from the one before
+/// (LEB128), the number of its weights less one (`u8`), their classes (`u8`) and the weights (`i8`).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Vec<u8>", try_from = "Vec<u8>")]
+pub struct Classifier {
+    classes: usize,
+    scale: f32,
+    index: Index,
+    sparse: Vec<([u8; SLOTS], [i8; SLOTS])>,
+    dense: Vec<[i8; BLOCK]>,
+}
+
+impl Classifier {
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    pub(super) fn with_capacity(classes: usize, scale: f32, rows: usize) -> Self {
+        let (index, sparse) = (Index::with_capacity(rows), Vec::with_capacity(rows));
+        Self { classes, scale, index, sparse, dense: Vec::new() }
+    }
+
+    pub(super) fn insert(&mut self, feature: u32, pairs: impl ExactSizeIterator<Item = (u8, i8)>) {
+        if pairs.len() > SLOTS {
+            let start = self.dense.len();
+            self.index.set(feature, Row::Dense(start / self.blocks()));
+            self.dense.resize(start + self.blocks(), [0; BLOCK]);
+            let row = self.dense[start..].as_flattened_mut();
+            pairs.for_each(|(class, weight)| row[usize::from(class)] = weight);
+        } else if pairs.len() > 0 {
+            self.index.set(feature, Row::Sparse(self.sparse.len()));
+            let (mut classes, mut weights) = (IDLE_CLASSES, [0; SLOTS]);
+            pairs.enumerate().for_each(|(slot, pair)| (classes[slot], weights[slot]) = pair);
+            self.sparse.push((classes, weights));
+        }
+    }
+
+    fn pairs(&self, row: Row) -> Vec<(u8, i8)> {
+        let mut pairs: Vec<_> = match row {
+            Row::Sparse(row) => self.sparse[row].0.into_iter().zip(self.sparse[row].1).collect(),
+            Row::Dense(row) => {
+                let weights = self.dense[row * self.blocks()..][..self.blocks()].as_flattened();
+                (0..=u8::MAX).zip(weights.iter().copied()).collect()
+            }
+        };
+        pairs.retain(|&(_, weight)| weight != 0);
+        pairs.sort_unstable();
+        pairs
+    }
+
+    fn decode(mut bytes: &[u8]) -> Option<Self> {
+        let classes = usize::from(*bytes.split_off_first()?) + 1;
+        let scale = f32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
+        let rows = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?) as usize;
+        if rows > bytes.len() || !(0.0..1e30).contains(&scale) {
+            return None;
+        }
+        let mut classifier = Self::with_capacity(classes, scale, rows);
+        let mut feature = 0u32;
+        for _ in 0..rows {
+            for shift in (0..32).step_by(7) {
+                let byte = *bytes.split_off_first()?;
+                feature = feature.checked_add(u32::from(byte & 0x7F) << shift)?;
+                if byte < 0x80 {
+                    break;
+                }
+            }
+            let len = usize::from(*bytes.split_off_first()?) + 1;
+            let (members, weights) = bytes.split_off(..2 * len)?.split_at(len);
+            if members.iter().any(|&class| usize::from(class) >= classes) {
+                return None;
+            }
+            let pairs = members.iter().zip(weights).map(|(&class, &weight)| (class, weight as i8));
+            classifier.insert(feature, pairs);
+        }
+        bytes.is_empty().then_some(classifier)
+    }
+}
+
+impl From<Classifier> for Vec<u8> {
+    fn from(classifier: Classifier) -> Self {
+        let rows = classifier.index.iter().map(|(feature, row)| (feature, classifier.pairs(row)));
+        let mut rows: Vec<_> = rows.filter(|(_, pairs)| !pairs.is_empty()).collect();
+        rows.sort_unstable_by_key(|&(feature, _)| feature);
+        let mut bytes = vec![(classifier.classes - 1) as u8];
+        bytes.extend(classifier.scale.to_le_bytes());
+        bytes.extend((rows.len() as u32).to_le_bytes());
+        let mut previous = 0;
+        for (feature, pairs) in rows {
+            let mut distance = feature - std::mem::replace(&mut previous, feature);
+            while distance >= 0x80 {
+                bytes.push(distance as u8 | 0x80);
+                distance >>= 7;
+            }
+            bytes.extend([distance as u8, (pairs.len() - 1) as u8]);
+            bytes.extend(pairs.iter().map(|&(class, _)| class));
+            bytes.extend(pairs.iter().map(|&(_, weight)| weight as u8));
+        }
+        bytes
+    }
+}
+
+impl TryFrom<Vec<u8>> for Classifier {
+    type Error = &'static str;
+
+    fn try_from(bytes: Vec<u8>) -> Result<Self, Self::Error> {
+        Self::decode(&bytes).ok_or("the classifier's weights are damaged")
+    }
+}
+
+impl Rows for Classifier {
+    type Weight = i8;
+    type Sum = i16;
+
+    #[inline(always)]
+    fn plus(sum: i16, weight: i8) -> i16 {
+        sum.saturating_add(weight.into())
+    }
+
+    fn index(&self) -> &Index {
+        &self.index
+    }
+
+    fn blocks(&self) -> usize {
+        self.classes.div_ceil(BLOCK)
+    }
+
+    fn dense(&self) -> &[[i8; BLOCK]] {
+        &self.dense
+    }
+
+    #[inline(always)]
+    fn sparse(&self, row: usize) -> (&[u8; SLOTS], &[i8; SLOTS]) {
+        let (classes, weights) = &self.sparse[row];
+        (classes, weights)
+    }
+}
+
+impl Scorer for Classifier {
+    fn score(&self, features: &[u32], scores: &mut Scores) {
+        rows::score(self, features, self.scale, scores);
+    }
+}
