@@ -1,0 +1,235 @@
+//! The cells of every pair of clusters.
+//!
+//! Two singletons' cell is the instance's row, so a reset copies nothing. A merge writes one new
+//! *run*: the new cluster's cell with every other, indexed by id. A pair's cell is in the run of
+//! whichever cluster is newer, so a run never changes once written, and clones share it.
+//! A merge costs O(clusters).
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use crate::cells::{Cell, Cells};
+use crate::instance::Visible;
+use crate::layout::Shape;
+use crate::linear::LANES;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dense {
+    /// A bit for each item that is still alone.
+    singletons: Vec<u64>,
+    /// By id.
+    merged: Vec<Option<Merged>>,
+    /// The ids of merged clusters, oldest first.
+    by_age: Vec<u32>,
+    merges: u32,
+    spare: Spare,
+}
+
+#[derive(Clone, Debug)]
+struct Merged {
+    size: u32,
+    born: u32,
+    run: Arc<Cells>,
+}
+
+/// Runs to write over. The last one freed is reused first, while it is still in cache.
+#[derive(Debug, Default)]
+struct Spare(Vec<Arc<Cells>>);
+
+impl Clone for Spare {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Spare {
+    fn recycle(&mut self, cluster: Option<Merged>) {
+        self.0.extend(cluster.map(|cluster| cluster.run).filter(|run| Arc::strong_count(run) == 1));
+    }
+}
+
+/// One cluster's rows with other clusters, indexed by their ids.
+pub(crate) struct Run<'a> {
+    pub owner: u32,
+    pub rows: &'a [u8],
+    /// A bit for each id whose row here is current.
+    pub current: &'a [u64],
+}
+
+impl Dense {
+    pub fn reset(&mut self, items: usize) {
+        for id in self.by_age.drain(..) {
+            self.spare.recycle(self.merged[id as usize].take());
+        }
+        self.merged.resize(items, None);
+        self.singletons.clear();
+        self.singletons.extend(
+            (0..items).step_by(64).map(|first| u64::MAX >> (first + 64).saturating_sub(items)),
+        );
+        self.merges = 0;
+    }
+
+    /// The row of clusters `a` and `b`.
+    #[inline]
+    pub fn row<'a>(&'a self, instance: &'a Visible, a: u32, b: u32) -> &'a [u8] {
+        let born = |id: u32| self.merged[id as usize].as_ref().map_or(0, |cluster| cluster.born);
+        let (newer, older) = if born(a) >= born(b) { (a, b) } else { (b, a) };
+        Cell::single(instance.schema.pair.shape, self.rows_of(instance, newer), older as usize).row
+    }
+
+    #[inline(always)]
+    fn rows_of<'a>(&'a self, instance: &'a Visible, id: u32) -> &'a [u8] {
+        match &self.merged[id as usize] {
+            Some(cluster) => &cluster.run.rows,
+            None => {
+                &instance.pair_rows
+                    [id as usize * instance.items * instance.schema.pair.shape.stride()..]
+            }
+        }
+    }
+
+    /// Visits runs that between them hold each current row once, or only the newest cluster's.
+    #[inline(always)]
+    pub fn for_each_run(
+        &self,
+        instance: &Visible,
+        only_newest: bool,
+        current: &mut Vec<u64>,
+        mut visit: impl FnMut(Run<'_>),
+    ) {
+        let flip = |bits: &mut [u64], id: u32| bits[id as usize / 64] ^= 1 << (id % 64);
+        current.clone_from(&self.singletons);
+        self.by_age.iter().for_each(|&id| flip(current, id));
+        let owners = self.by_age.iter().rev().copied().chain(set_bits(&self.singletons));
+        for owner in owners.take(if only_newest { 1 } else { usize::MAX }) {
+            flip(current, owner);
+            visit(Run { owner, rows: self.rows_of(instance, owner), current });
+        }
+    }
+
+    /// Merges cluster `gone` into the earlier cluster `kept`.
+    pub fn merge(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
+        let ids = [kept, gone];
+        let parts = ids.map(|id| self.merged[id as usize].take());
+        ids.iter().for_each(|&id| self.singletons[id as usize / 64] &= !(1 << (id % 64)));
+        if parts.iter().any(Option::is_some) {
+            self.by_age.retain(|id| !ids.contains(id));
+        }
+
+        let shape = instance.schema.pair.shape;
+        let mut run = self.spare.0.pop().unwrap_or_default();
+        let cells = Arc::make_mut(&mut run);
+        cells.reserve(shape, instance.items.next_multiple_of(LANES));
+        let sides = [0, 1].map(|side| Side { id: ids[side], merged: parts[side].as_ref() });
+        if shape == Shape::PAPER {
+            dispatch!(level, simd => self.fill(simd, Shape::PAPER, instance, sides, cells));
+        } else {
+            dispatch!(level, simd => self.fill(simd, shape, instance, sides, cells));
+        }
+
+        self.merges += 1;
+        let size = sides.iter().map(|side| side.merged.map_or(1, |cluster| cluster.size)).sum();
+        self.merged[kept as usize] = Some(Merged { size, born: self.merges, run });
+        self.by_age.push(kept);
+        parts.into_iter().for_each(|part| self.spare.recycle(part));
+    }
+
+    /// Writes the run of the union of two clusters.
+    #[inline(always)]
+    fn fill<S: Simd>(
+        &self,
+        simd: S,
+        shape: Shape,
+        instance: &Visible,
+        [x, y]: [Side<'_>; 2],
+        run: &mut Cells,
+    ) {
+        let square = |side: Side<'_>| {
+            &instance.pair_rows[side.id as usize * instance.items * shape.stride()..]
+        };
+        // A loop for each case, so that none tests the kinds of its cells again.
+        match (x.merged, y.merged) {
+            (None, None) => {
+                let (x, y) = (square(x), square(y));
+                for other in set_bits(&self.singletons).map(|id| id as usize) {
+                    run.set_sum(
+                        simd,
+                        shape,
+                        other,
+                        Cell::single(shape, x, other),
+                        Cell::single(shape, y, other),
+                    );
+                }
+            }
+            (Some(cluster), None) | (None, Some(cluster)) => {
+                let rows = square(if x.merged.is_none() { x } else { y });
+                for other in set_bits(&self.singletons).map(|id| id as usize) {
+                    let cell = cluster.run.get(shape, other, cluster.size);
+                    run.set_sum(simd, shape, other, cell, Cell::single(shape, rows, other));
+                }
+            }
+            (Some(x), Some(y)) => {
+                for other in set_bits(&self.singletons).map(|id| id as usize) {
+                    run.set_sum(
+                        simd,
+                        shape,
+                        other,
+                        x.run.get(shape, other, x.size),
+                        y.run.get(shape, other, y.size),
+                    );
+                }
+            }
+        }
+        for &id in &self.by_age {
+            if let Some(other) = &self.merged[id as usize] {
+                run.set_sum(
+                    simd,
+                    shape,
+                    id as usize,
+                    x.cell_with(shape, id, other),
+                    y.cell_with(shape, id, other),
+                );
+            }
+        }
+    }
+}
+
+/// One of the two clusters of a merge.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    id: u32,
+    merged: Option<&'a Merged>,
+}
+
+impl<'a> Side<'a> {
+    #[inline(always)]
+    fn cell_with(self, shape: Shape, id: u32, other: &'a Merged) -> Cell<'a> {
+        match self.merged {
+            Some(own) if own.born > other.born => {
+                own.run.get(shape, id as usize, own.size * other.size)
+            }
+            own => {
+                other.run.get(shape, self.id as usize, own.map_or(1, |own| own.size) * other.size)
+            }
+        }
+    }
+}
+
+/// The indices of the set bits, ascending.
+#[inline(always)]
+pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = u32> + '_ {
+    let (mut rest, mut word, mut base) = (words.iter(), 0u64, 0u32);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while word == 0 {
+                word = *rest.next()?;
+                base += 64;
+            }
+            let index = base - 64 + word.trailing_zeros();
+            word &= word - 1;
+            Some(index)
+        },
+    )
+}

@@ -1,0 +1,118 @@
+//! What an agent may look at. All of it comes from the dynamics, which know nothing of gold.
+
+use std::fmt;
+
+use ndarray::Array2;
+
+use crate::{Action, CorefEnv, Row, Schema, Slot};
+
+/// The names of the entries of [`CorefEnv::state_vector`].
+pub const STATE_NAMES: [&str; 6] = [
+    "log_items",
+    "clusters_left",
+    "steps_left",
+    "singleton_share",
+    "largest_share",
+    "merged_share",
+];
+
+impl CorefEnv {
+    /// The current instance's feature columns.
+    #[inline]
+    pub fn schema(&self) -> &Schema {
+        &self.now.dynamics.instance.schema
+    }
+
+    /// The number of [rows](Self::rows).
+    #[inline]
+    pub fn merge_count(&self) -> usize {
+        if self.is_terminated() { 0 } else { self.now.dynamics.merge_count() }
+    }
+
+    /// A row for each merge, by [`Slot`]. There are none after termination. After truncation they
+    /// remain, so that an agent can bootstrap from them.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let dynamics = &self.now.dynamics;
+        dynamics.slots(Slot(0)).take(self.merge_count()).filter_map(|slot| dynamics.row(slot))
+    }
+
+    /// The merges in the order of their rows, then `Stop` if it is on.
+    pub fn legal_actions(&self) -> Vec<Action> {
+        let stop = self.rules().allows_stop().then_some(Action::Stop);
+        if self.is_over() {
+            Vec::new()
+        } else {
+            self.rows().map(|row| row.action()).chain(stop).collect()
+        }
+    }
+
+    /// The row of a merge. `None` for `Stop`, and for clusters that cannot merge.
+    #[inline]
+    pub fn row(&self, action: Action) -> Option<Row<'_>> {
+        let Action::Merge(a, b) = action else { return None };
+        self.row_at(self.now.dynamics.slot(a, b).ok()?)
+    }
+
+    /// The row in a slot, unless that has vanished.
+    #[inline]
+    pub fn row_at(&self, slot: Slot) -> Option<Row<'_>> {
+        self.now.dynamics.row(slot)
+    }
+
+    /// The [rows](Self::rows) in dense form, with the columns of [`Schema::dense_names`].
+    pub fn dense_rows(&self) -> Array2<f32> {
+        let mut matrix = Array2::zeros((self.merge_count(), self.schema().width()));
+        for (row, mut out) in self.rows().zip(matrix.rows_mut()) {
+            row.write_dense(out.as_slice_mut().expect("a new matrix has contiguous rows"));
+        }
+        matrix
+    }
+
+    /// A summary of the whole state, each entry from 0 to 1: see [`STATE_NAMES`].
+    ///
+    /// The first is log₂(1 + n) / 32. The others are shares of the n items: clusters,
+    /// [steps left](Self::steps_left), singletons, the largest cluster's size, and merged clusters.
+    pub fn state_vector(&self) -> [f32; STATE_NAMES.len()] {
+        let partition = &self.now.dynamics.partition;
+        let share = |count: u32| count as f32 / partition.items().max(1) as f32;
+        [
+            (1.0 + partition.items() as f32).log2() / 32.0,
+            share(partition.clusters),
+            share(self.steps_left()),
+            share(partition.singletons),
+            share(partition.largest),
+            share(partition.clusters - partition.singletons),
+        ]
+    }
+}
+
+/// A heading, then a line for each cluster of more than one item, with the items' labels.
+impl fmt::Display for CorefEnv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let labels = &self.now.dynamics.instance.labels;
+        let end = match (self.is_terminated(), self.is_truncated()) {
+            (true, _) => ", terminated",
+            (_, true) => ", truncated",
+            _ => "",
+        };
+        write!(
+            f,
+            "step {}: {} items in {} clusters{end}",
+            self.steps(),
+            self.item_count(),
+            self.cluster_count()
+        )?;
+        for cluster in self.clustering().clusters().iter().filter(|cluster| cluster.len() > 1) {
+            let label = |&item: &u32| {
+                labels.get(item as usize).cloned().unwrap_or_else(|| item.to_string())
+            };
+            write!(
+                f,
+                "\n{:>5}: {}",
+                cluster[0],
+                cluster.iter().map(label).collect::<Vec<_>>().join(" | ")
+            )?;
+        }
+        Ok(())
+    }
+}

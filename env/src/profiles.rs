@@ -1,0 +1,49 @@
+//! The per-cluster columns of each cluster.
+
+use fearless_simd::{Level, dispatch};
+
+use crate::cells::{Cell, Cells};
+use crate::instance::Visible;
+use crate::partition::{Partition, Roots};
+
+/// Cells of items rather than pairs, by root.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profiles {
+    cells: Cells,
+    scratch: Cells,
+}
+
+impl Profiles {
+    /// The cell of an item's cluster.
+    #[inline]
+    pub fn cell<'a>(&'a self, instance: &'a Visible, partition: &Partition, item: u32) -> Cell<'a> {
+        let shape = instance.schema.cluster.shape;
+        match partition.size(item) {
+            1 => Cell::single(shape, &instance.item_rows, item as usize),
+            size => self.cells.get(shape, partition.root(item) as usize, size),
+        }
+    }
+
+    /// Merges two clusters of `partition`, which does not know of it yet, and tells whether the new
+    /// row differs from the larger one's and from the smaller one's.
+    pub fn merge(
+        &mut self,
+        level: Level,
+        instance: &Visible,
+        partition: &Partition,
+        roots: Roots,
+    ) -> [bool; 2] {
+        let shape = instance.schema.cluster.shape;
+        let mut scratch = std::mem::take(&mut self.scratch);
+        scratch.reserve(shape, 1);
+        self.cells.reserve(shape, instance.items);
+        let [x, y] = [roots.larger, roots.smaller].map(|root| self.cell(instance, partition, root));
+        dispatch!(level, simd => scratch.set_sum(simd, shape, 0, x, y));
+
+        let sum = scratch.get(shape, 0, x.count + y.count);
+        let differs = [x.row != sum.row, y.row != sum.row];
+        self.cells.set(shape, roots.larger as usize, sum);
+        self.scratch = scratch;
+        differs
+    }
+}

@@ -1,0 +1,151 @@
+//! The cells of clusters that candidate edges join.
+//!
+//! A merge lives in the slot of its earliest edge. Joining two clusters visits only the smaller
+//! one's edges, so an episode costs O(edges × log n) even when one entity is huge.
+
+use fearless_simd::{Level, dispatch};
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+use crate::Pair;
+use crate::cells::{Cell, Cells};
+use crate::graph::Graph;
+use crate::instance::Visible;
+use crate::partition::{Partition, Roots};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sparse {
+    slots: Vec<Occupant>,
+    /// The slot of each pair of roots, unless both are singletons, whose slot is their edge.
+    by_roots: HashMap<Pair, u32>,
+    cells: Cells,
+    allocated: u32,
+    free: Vec<u32>,
+    scratch: Cells,
+    pub merge_count: usize,
+    /// The slots that the last merge changed or emptied.
+    pub changed: Vec<u32>,
+    pub vanished: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Occupant {
+    /// 0 if the slot is empty, and 1 while the instance's row serves.
+    edges: u32,
+    cell: u32,
+}
+
+impl Sparse {
+    pub fn reset(&mut self, graph: &Graph) {
+        self.slots.clear();
+        self.slots.resize(graph.edges.len(), Occupant { edges: 1, cell: 0 });
+        self.by_roots.clear();
+        self.free.clear();
+        (self.allocated, self.merge_count) = (0, graph.edges.len());
+    }
+
+    #[inline]
+    pub fn is_occupied(&self, slot: u32) -> bool {
+        self.slots.get(slot as usize).is_some_and(|occupant| occupant.edges > 0)
+    }
+
+    #[inline(always)]
+    pub fn cell<'a>(&'a self, instance: &'a Visible, slot: u32) -> Cell<'a> {
+        let shape = instance.schema.pair.shape;
+        match self.slots[slot as usize] {
+            Occupant { edges: 1, .. } => Cell::single(shape, &instance.pair_rows, slot as usize),
+            Occupant { edges, cell } => self.cells.get(shape, cell as usize, edges),
+        }
+    }
+
+    pub fn slot_between(&self, graph: &Graph, partition: &Partition, roots: Roots) -> Option<u32> {
+        match partition.size(roots.larger) {
+            1 => graph.edge_between(roots.larger, roots.smaller),
+            _ => self.by_roots.get(&Pair::new(roots.larger, roots.smaller)).copied(),
+        }
+    }
+
+    /// The slots of the merges of an item's cluster.
+    pub fn slots_of<'a>(
+        &'a self,
+        graph: &'a Graph,
+        partition: &'a Partition,
+        item: u32,
+    ) -> impl Iterator<Item = u32> + 'a {
+        let edges = partition.members(item).flat_map(|member| graph.incident(member));
+        edges.map(|&(_, edge)| edge).filter(|&edge| self.is_occupied(edge))
+    }
+
+    /// Merges two clusters of `partition`, which does not know of it yet.
+    pub fn merge(
+        &mut self,
+        level: Level,
+        instance: &Visible,
+        graph: &Graph,
+        partition: &Partition,
+        roots: Roots,
+    ) {
+        self.changed.clear();
+        self.vanished.clear();
+        if partition.size(roots.larger) == 1 {
+            for &(neighbour, edge) in graph.incident(roots.larger) {
+                if partition.size(neighbour) == 1 {
+                    self.by_roots.insert(Pair::new(roots.larger, neighbour), edge);
+                }
+            }
+        }
+        for &(neighbour, slot) in
+            partition.members(roots.smaller).flat_map(|member| graph.incident(member))
+        {
+            if !self.is_occupied(slot) {
+                continue;
+            }
+            let other = partition.root(neighbour);
+            self.by_roots.remove(&Pair::new(roots.smaller, other));
+            if other == roots.larger {
+                self.vacate(slot);
+                continue;
+            }
+            match self.by_roots.entry(Pair::new(roots.larger, other)) {
+                Entry::Vacant(entry) => drop(entry.insert(slot)),
+                Entry::Occupied(mut entry) => {
+                    let (kept, gone) = (slot.min(*entry.get()), slot.max(*entry.get()));
+                    entry.insert(kept);
+                    self.combine(level, instance, kept, gone);
+                }
+            }
+        }
+        self.merge_count -= self.vanished.len();
+    }
+
+    fn combine(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
+        let shape = instance.schema.pair.shape;
+        let mut sum = std::mem::take(&mut self.scratch);
+        sum.reserve(shape, 1);
+        let (x, y) = (self.cell(instance, kept), self.cell(instance, gone));
+        let edges = x.count + y.count;
+        dispatch!(level, simd => sum.set_sum(simd, shape, 0, x, y));
+
+        self.vacate(gone);
+        let cell = match self.slots[kept as usize] {
+            Occupant { edges: 1, .. } => self.free.pop().unwrap_or_else(|| {
+                self.allocated += 1;
+                self.cells.reserve(shape, self.allocated as usize);
+                self.allocated - 1
+            }),
+            occupant => occupant.cell,
+        };
+        self.cells.set(shape, cell as usize, sum.get(shape, 0, edges));
+        self.slots[kept as usize] = Occupant { edges, cell };
+        self.scratch = sum;
+        self.changed.push(kept);
+    }
+
+    fn vacate(&mut self, slot: u32) {
+        let occupant = &mut self.slots[slot as usize];
+        if std::mem::take(&mut occupant.edges) > 1 {
+            self.free.push(occupant.cell);
+        }
+        self.vanished.push(slot);
+    }
+}
