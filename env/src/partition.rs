@@ -72,11 +72,11 @@ impl Partition {
         })
     }
 
-    /// The roots of two items' clusters.
+    /// The roots of two items' clusters, the same whichever item comes first.
     #[inline]
     pub fn roots(&self, a: u32, b: u32) -> Roots {
-        let (larger, smaller) = if self.size(a) >= self.size(b) { (a, b) } else { (b, a) };
-        Roots { larger: self.root(larger), smaller: self.root(smaller) }
+        let [a, b] = [a, b].map(|item| (self.size(item), self.root(item)));
+        Roots { larger: a.max(b).1, smaller: a.min(b).1 }
     }
 
     pub fn merge(&mut self, roots: Roots) {
