@@ -111,6 +111,8 @@ pub struct Origin {
     pub named: bool,
     /// What the file holds about the document that a [`Document`] has no place for.
     pub unread: Vec<&'static str>,
+    /// Tells the CoNLL-U writer whether the `text` and `sent_id` comments can have gone stale.
+    pub(crate) fingerprint: u64,
 }
 
 impl Document {
@@ -129,9 +131,7 @@ impl Document {
 
     /// Whether coreference is annotated: there are mentions, or the file provides for them.
     pub fn has_coreference(&self) -> bool {
-        !self.mentions.is_empty()
-            || !self.label_fields.is_empty()
-            || self.origin.as_ref().is_some_and(|origin| origin.format != Format::Conllu)
+        !self.mentions.is_empty() || !self.label_fields.is_empty()
     }
 
     /// The index of the sentence that holds a word.
@@ -156,6 +156,21 @@ impl Document {
             }
         }
         text
+    }
+
+    /// The sentences, or one of all the words if the document was built without any.
+    pub(crate) fn sentences_or_whole(&self) -> Cow<'_, [Sentence]> {
+        if self.sentences.is_empty() && !self.words.is_empty() {
+            return vec![Sentence::new(0..self.words.len() as u32)].into();
+        }
+        self.sentences.as_slice().into()
+    }
+
+    /// Notes something in the document's file that is not kept.
+    pub(crate) fn leave_unread(&mut self, what: &'static str) {
+        if let Some(origin) = self.origin.as_mut().filter(|origin| !origin.unread.contains(&what)) {
+            origin.unread.push(what);
+        }
     }
 
     /// The columns of every word, empty node and multiword token.

@@ -43,8 +43,8 @@ pub enum Problem {
     DuplicateDocument { name: String, first: String },
     #[error("expected 10 tab-separated columns, found {0}")]
     ConlluColumns(usize),
-    #[error("expected {expected} columns as in the rest of the sentence, found {found}")]
-    UnevenColumns { expected: usize, found: usize },
+    #[error("expected at least {expected} columns, found {found}")]
+    TooFewColumns { expected: usize, found: usize },
     #[error("expected {expected}, found {found:?}")]
     Unexpected { expected: &'static str, found: String },
     #[error("ID {found:?} is out of sequence after word {after}")]
@@ -83,6 +83,8 @@ pub enum Problem {
     DuplicateId(String),
     #[error("MIN={0:?} is not in its mention, and is ignored")]
     MinimalSpan(String),
+    #[error("mention {0} is outside the text, and is left out")]
+    OutsideText(String),
     #[error("skipped, as its extension is not that of a corpus file")]
     SkippedFile,
 }

@@ -4,11 +4,15 @@ mod document;
 mod entities;
 mod error;
 mod formats;
+mod links;
 mod mention;
 mod reader;
+mod writer;
 
 pub use document::{Document, EmptyNode, MultiwordToken, Origin, Sentence, Word};
 pub use error::{Error, Problem, Warning};
 pub use formats::Format;
+pub use links::{Link, LinkKind};
 pub use mention::{Mention, Node, Shape};
 pub use reader::{Corpus, Reader, read, read_all};
+pub use writer::{Losses, write};

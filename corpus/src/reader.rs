@@ -23,6 +23,9 @@ pub struct Corpus {
 pub struct Reader {
     /// Drop a malformed mention with a warning, where the default is an error.
     pub lenient: bool,
+    /// Read a system's output: where jsonlines has `predicted_clusters` or `span_clusters` beside
+    /// the gold `clusters`, take those.
+    pub predictions: bool,
 }
 
 /// Reads a file, or a folder recursively.
@@ -80,7 +83,7 @@ impl Reader {
         }
         let format = format.or_else(|| Format::of_text(&text));
         let format = format.ok_or_else(|| malformed(1, Problem::UnknownFormat))?;
-        let corpus = Source::new(path, format, self.lenient).read(&text)?;
+        let corpus = Source::new(path, format, self).read(&text)?;
         if corpus.documents.is_empty() {
             return Err(Error::NoDocuments(path.into()));
         }

@@ -1,13 +1,17 @@
 //! The file formats, and what their readers share.
 
 mod brackets;
-mod conllu;
+pub(crate) mod conll2012;
+pub(crate) mod conllu;
+pub(crate) mod jsonlines;
+mod muc;
+mod placement;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Corpus, Document, Error, Mention, Origin, Problem, Warning};
+use crate::{Corpus, Document, Error, Mention, Origin, Problem, Reader, Warning};
 
 /// A corpus file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +44,7 @@ impl Format {
     pub(crate) fn of_text(text: &str) -> Option<Self> {
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         lines.find_map(|line| match line.as_bytes()[0] {
-            b'#' if line[1..].trim_start().starts_with("begin document") => {
+            b'#' if conll2012::directive(line, "begin document").is_some() => {
                 Some(Some(Self::Conll2012))
             }
             b'#' => None,
@@ -67,19 +71,21 @@ impl fmt::Display for Format {
 pub(crate) struct Source {
     path: Arc<Path>,
     format: Format,
-    lenient: bool,
+    settings: Reader,
     corpus: Corpus,
 }
 
 impl Source {
-    pub(crate) fn new(path: &Path, format: Format, lenient: bool) -> Self {
-        Self { path: path.into(), format, lenient, corpus: Corpus::default() }
+    pub(crate) fn new(path: &Path, format: Format, settings: Reader) -> Self {
+        Self { path: path.into(), format, settings, corpus: Corpus::default() }
     }
 
     pub(crate) fn read(mut self, text: &str) -> Result<Corpus, Error> {
         match self.format {
             Format::Conllu => conllu::read(text, &mut self)?,
-            _ => return Err(self.error(1, Problem::UnknownFormat)),
+            Format::Conll2012 => conll2012::read(text, &mut self)?,
+            Format::Jsonlines => jsonlines::read(text, &mut self)?,
+            Format::Muc => muc::read(text, &mut self)?,
         }
         Ok(self.corpus)
     }
@@ -94,7 +100,7 @@ impl Source {
 
     /// Reports a malformed mention. If this returns `Ok`, the caller drops the mention and goes on.
     fn reject(&mut self, line: usize, problem: Problem) -> Result<(), Error> {
-        if !self.lenient {
+        if !self.settings.lenient {
             return Err(self.error(line, problem));
         }
         self.note(line, problem, true);
@@ -115,7 +121,7 @@ impl Source {
             _ => name.into(),
         };
         let (path, format, named) = (self.path.clone(), self.format, !name.is_empty());
-        let origin = Some(Origin { path, line, format, named, unread: Vec::new() });
+        let origin = Some(Origin { path, line, format, named, unread: Vec::new(), fingerprint: 0 });
         Document { id, origin, ..Document::default() }
     }
 

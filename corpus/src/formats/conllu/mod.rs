@@ -1,8 +1,16 @@
 //! CoNLL-U, with CorefUD's `Entity` annotation.
 
+mod comments;
+mod labels;
 mod read;
+mod write;
+
+use std::hash::{DefaultHasher, Hasher};
 
 pub(super) use read::read;
+pub(crate) use write::write;
+
+use crate::Document;
 
 /// Where a label has the fields that a [`Mention`](crate::Mention) has too.
 #[derive(Clone, Copy)]
@@ -32,4 +40,15 @@ impl Fields {
 /// The field of a label at `index`, unless it is absent or empty.
 fn field(label: &str, index: Option<usize>) -> Option<&str> {
     label.split('-').nth(index?).filter(|value| !value.is_empty())
+}
+
+/// Changes when a document's words, their spacing or its sentences do.
+fn fingerprint(document: &Document) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for word in &document.words {
+        hasher.write(word.form.as_bytes());
+        hasher.write_u8(word.misc.len() as u8);
+    }
+    document.sentences.iter().for_each(|sentence| hasher.write_u32(sentence.words.end));
+    hasher.finish()
 }

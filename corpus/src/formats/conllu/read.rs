@@ -3,8 +3,8 @@
 use compact_str::CompactString;
 use memchr::memmem::Finder;
 
-use super::{Fields, field};
-use crate::document::split_comment;
+use super::comments::Key;
+use super::{Fields, field, fingerprint};
 use crate::entities::STANDARD_FIELDS;
 use crate::formats::brackets::{self, Bracket, Pairing, Piece};
 use crate::formats::{Source, numbered_lines, split_tabs};
@@ -157,15 +157,15 @@ impl<'a> Reader<'a, '_> {
         for &(line, text) in &comments {
             sentence.comments.push_str(text);
             sentence.comments.push('\n');
-            match split_comment(text) {
-                ("newdoc" | "newdoc id", name) => {
+            match Key::parse(text) {
+                Some((Key::Newdoc, name)) => {
                     self.end_document()?;
                     self.document = self.source.begin(name, line);
                 }
-                ("newpar" | "newpar id", _) => new_paragraph = true,
-                ("speaker", name) => sentence.speaker = Some(name.into()),
-                ("addressee", name) => sentence.addressee = Some(name.into()),
-                ("global.Entity", names) => declared = Some((line, names)),
+                Some((Key::Newpar, _)) => new_paragraph = true,
+                Some((Key::Speaker, name)) => sentence.speaker = Some(name.into()),
+                Some((Key::Addressee, name)) => sentence.addressee = Some(name.into()),
+                Some((Key::GlobalEntity, names)) => declared = Some((line, names)),
                 _ => {}
             }
         }
@@ -218,6 +218,8 @@ impl<'a> Reader<'a, '_> {
                 Err(problem) => self.source.reject(line, problem)?,
             }
         }
+        let fingerprint = fingerprint(&document);
+        document.origin.iter_mut().for_each(|origin| origin.fingerprint = fingerprint);
         self.source.finish(document, mentions);
         Ok(())
     }

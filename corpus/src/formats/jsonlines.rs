@@ -1,0 +1,233 @@
+//! A JSON object for each document, in three layouts that their keys tell apart.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io;
+
+use compact_str::{CompactString, ToCompactString};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::{Source, numbered_lines};
+use crate::entities::STANDARD_FIELDS;
+use crate::{Document, Error, Losses, Mention, Problem, Sentence, Word};
+
+type Clusters = Vec<Vec<[u32; 2]>>;
+type Speaker = Option<CompactString>;
+
+/// The keys of all layouts.
+#[derive(Deserialize)]
+struct Record {
+    #[serde(alias = "document_id")]
+    doc_key: Option<CompactString>,
+    clusters: Option<Clusters>,
+    #[serde(alias = "span_clusters")]
+    predicted_clusters: Option<Clusters>,
+    // e2e-coref: inclusive ends.
+    sentences: Option<Vec<Vec<CompactString>>>,
+    speakers: Option<Vec<Vec<Speaker>>>,
+    // Word pieces: `sentences` holds segments of pieces, which the offsets count.
+    subtoken_map: Option<Vec<u32>>,
+    sentence_map: Option<Vec<u32>>,
+    tokens: Option<Vec<CompactString>>,
+    // wl-coref: exclusive ends.
+    cased_words: Option<Vec<CompactString>>,
+    sent_id: Option<Vec<u32>>,
+    part_id: Option<u32>,
+    speaker: Option<Vec<Speaker>>,
+    #[serde(flatten)]
+    others: BTreeMap<CompactString, IgnoredAny>,
+}
+
+/// What a record's offsets count.
+enum Offsets {
+    InclusiveWords,
+    ExclusiveWords,
+    /// Word pieces, with the word of each.
+    InclusivePieces(Vec<u32>),
+}
+
+pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
+    for (number, line) in numbered_lines(text).filter(|(_, line)| !line.trim_start().is_empty()) {
+        let mut record: Record = serde_json::from_str(line).map_err(|error| {
+            let message = error.to_string().replace(" at line 1 column ", " at column ");
+            source.error(
+                number,
+                Problem::Json(format!("expected a JSON document on each line: {message}")),
+            )
+        })?;
+        let mut document = source.begin(record.doc_key.as_deref().unwrap_or_default(), number);
+        document.part = record.part_id;
+        if !record.others.is_empty() {
+            document.leave_unread("JSON keys other than the words, speakers and clusters");
+        }
+        let (gold, predicted) = (record.clusters.take(), record.predicted_clusters.take());
+        if gold.is_some() && predicted.is_some() {
+            document.leave_unread("the second set of clusters");
+        }
+        let clusters =
+            if source.settings.predictions { predicted.or(gold) } else { gold.or(predicted) };
+        let offsets = add_words(record, &mut document).map_err(|it| source.error(number, it))?;
+        if clusters.is_some() {
+            document.label_fields = STANDARD_FIELDS.into();
+        }
+        let mut mentions = Vec::new();
+        for (entity, cluster) in (0..).zip(clusters.unwrap_or_default()) {
+            document.entity_ids.push(entity.to_compact_string());
+            for span in cluster {
+                match offsets.mention(span, document.words.len()) {
+                    Ok(mention) => mentions.push((Mention { entity, ..mention }, number)),
+                    Err(problem) => source.reject(number, problem)?,
+                }
+            }
+        }
+        source.finish(document, mentions);
+    }
+    Ok(())
+}
+
+impl Offsets {
+    fn mention(&self, [start, end]: [u32; 2], words: usize) -> Result<Mention, Problem> {
+        let (span, length) = match self {
+            Self::InclusiveWords => (Some(start..end.saturating_add(1)), words),
+            Self::ExclusiveWords => (Some(start..end), words),
+            Self::InclusivePieces(word_of) => {
+                let pieces = word_of.get(start as usize..=end as usize).unwrap_or_default();
+                (
+                    pieces.first().zip(pieces.last()).map(|(&first, &last)| first..last + 1),
+                    word_of.len(),
+                )
+            }
+        };
+        let span = span.filter(|span| span.start < span.end && span.end as usize <= words);
+        let span = span.ok_or(Problem::Span { start, end, length })?;
+        Ok(Mention { head_inferred: true, ..Mention::new(span, 0) })
+    }
+}
+
+/// Adds the words and sentences of a record.
+fn add_words(record: Record, document: &mut Document) -> Result<Offsets, Problem> {
+    if let Some(words) = record.cased_words {
+        let sentence_of = one_each("sent_id", record.sent_id, words.len())?;
+        let speakers = one_each("speaker", record.speaker, words.len())?;
+        document.words = words.into_iter().map(Word::new).collect();
+        add_sentences(document, sentence_of.into_iter().zip(speakers));
+        return Ok(Offsets::ExclusiveWords);
+    }
+    let missing =
+        || Problem::Json("the document has neither \"sentences\" nor \"cased_words\"".into());
+    let sentences = record.sentences.ok_or_else(missing)?;
+    let count = sentences.iter().map(Vec::len).sum();
+    let speakers =
+        record.speakers.filter(|it| !it.is_empty()).map(|it| it.into_iter().flatten().collect());
+    let speakers = one_each("speakers", speakers, count)?;
+    let mut sentence_of = Vec::with_capacity(count);
+    (0..)
+        .zip(&sentences)
+        .for_each(|(number, it)| sentence_of.resize(sentence_of.len() + it.len(), number));
+    let tokens = sentences.into_iter().flatten();
+    if record.subtoken_map.is_none() {
+        document.words.reserve_exact(count);
+        document.words.extend(tokens.map(Word::new));
+        if document.words.first().is_some_and(|word| word.form == "[CLS]") {
+            return Err(Problem::Json(
+                "the document has word pieces but no \"subtoken_map\"".into(),
+            ));
+        }
+        add_sentences(document, sentence_of.into_iter().zip(speakers));
+        return Ok(Offsets::InclusiveWords);
+    }
+    let word_of = one_each("subtoken_map", record.subtoken_map, count)?;
+    let sentence_of = one_each("sentence_map", record.sentence_map.or(Some(sentence_of)), count)?;
+    let limit = record.tokens.as_ref().map_or(count, |words| words.len().max(count));
+    if !word_of.is_sorted() || word_of.last().is_some_and(|&last| last as usize >= limit) {
+        return Err(Problem::Json("\"subtoken_map\" does not count the words in order".into()));
+    }
+    let mut places = Vec::new();
+    for ((piece, &word), place) in tokens.zip(&word_of).zip(sentence_of.into_iter().zip(speakers)) {
+        if !matches!(piece.as_str(), "[CLS]" | "[SEP]" | "<s>" | "</s>") {
+            document.words.resize(word as usize + 1, Word::default());
+            places.resize(word as usize + 1, place);
+            let form = &mut document.words[word as usize].form;
+            let marker = if form.is_empty() {
+                piece.strip_prefix(['▁', 'Ġ'])
+            } else {
+                piece.strip_prefix("##")
+            };
+            form.push_str(marker.unwrap_or(&piece));
+        }
+    }
+    if let Some(words) = record.tokens.filter(|words| words.len() == document.words.len()) {
+        document.words = words.into_iter().map(Word::new).collect();
+    }
+    add_sentences(document, places.into_iter());
+    Ok(Offsets::InclusivePieces(word_of))
+}
+
+/// A list that has an item for each token, or defaults if its key is absent.
+fn one_each<T: Clone + Default>(
+    key: &str,
+    list: Option<Vec<T>>,
+    tokens: usize,
+) -> Result<Vec<T>, Problem> {
+    let list = list.unwrap_or_else(|| vec![T::default(); tokens]);
+    if list.len() == tokens {
+        return Ok(list);
+    }
+    Err(Problem::Json(format!("{key:?} has {} items for {tokens} tokens", list.len())))
+}
+
+/// Makes sentences from each word's sentence number and speaker.
+fn add_sentences(document: &mut Document, words: impl Iterator<Item = (u32, Speaker)>) {
+    let mut current = None;
+    for (index, (number, speaker)) in (0..).zip(words) {
+        let speaker = speaker.filter(|name| !matches!(name.as_str(), "" | "-" | "_" | "[SPL]"));
+        match document.sentences.last_mut() {
+            Some(sentence) if current == Some(number) => {
+                sentence.words.end += 1;
+                if sentence.speaker != speaker {
+                    document.leave_unread("changes of speaker within a sentence");
+                }
+            }
+            _ => document.sentences.push(Sentence { speaker, ..Sentence::new(index..index + 1) }),
+        }
+        current = Some(number);
+    }
+}
+
+/// The e2e-coref layout.
+#[derive(Serialize)]
+struct Written<'a> {
+    doc_key: Cow<'a, str>,
+    sentences: Vec<Vec<&'a str>>,
+    speakers: Vec<Vec<&'a str>>,
+    clusters: Clusters,
+}
+
+pub(crate) fn write(
+    documents: &[Document],
+    out: &mut impl io::Write,
+    losses: &mut Losses,
+) -> io::Result<()> {
+    for document in documents {
+        losses.layer("XPOS tags", document.words.iter().any(|word| !word.xpos.is_empty()));
+        let mut entities: BTreeMap<u32, Vec<[u32; 2]>> = BTreeMap::new();
+        for mention in document.mentions.iter().filter(|it| it.start < it.end) {
+            entities.entry(mention.entity).or_default().push([mention.start, mention.end - 1]);
+        }
+        let sentences = document.sentences_or_whole();
+        let form = |index: u32| document.words[index as usize].form.as_str();
+        let written = Written {
+            doc_key: document.name(),
+            sentences: sentences.iter().map(|it| it.words.clone().map(form).collect()).collect(),
+            speakers: (sentences.iter())
+                .map(|it| vec![it.speaker.as_deref().unwrap_or("-"); it.words.len()])
+                .collect(),
+            clusters: entities.into_values().collect(),
+        };
+        let mut line = serde_json::to_vec(&written)?;
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
