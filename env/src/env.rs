@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use corefgym_metrics::Clustering;
 use rand::Rng;
@@ -35,8 +37,22 @@ pub(crate) struct Episode {
     /// The number of clusters at which the cluster fraction terminates.
     floor: u32,
     /// No earlier slot holds a gold-consistent merge, nor ever will again.
-    oracle_from: Slot,
+    oracle_from: Cursor,
 }
+
+/// A slot that a shared borrow can move forward.
+#[derive(Default)]
+struct Cursor(AtomicU32);
+
+impl Clone for Cursor {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
+    }
+}
+
+/// Names a point in an episode, so that a cache can ask what [changed](CorefEnv::changes_since).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark(u64);
 
 /// How an episode starts.
 #[derive(Clone, Copy)]
@@ -92,7 +108,7 @@ impl CorefEnv {
             steps: 0,
             stopped: false,
             floor: 0,
-            oracle_from: Slot(0),
+            oracle_from: Cursor::default(),
         };
         let mut env = Self { rules, now, applied: Vec::new() };
         env.reset(instance);
@@ -109,7 +125,7 @@ impl CorefEnv {
             .gold
             .as_ref()
             .map(|gold| Ledger::new(gold, self.rules.singletons, instance.len(), old));
-        (now.steps, now.stopped, now.oracle_from) = (0, false, Slot(0));
+        (now.steps, now.stopped, now.oracle_from) = (0, false, Cursor::default());
         now.floor = clusters_at_fraction(instance.len(), self.rules.cluster_fraction) as u32;
         Start { table: self.table(), terminated: self.is_terminated() }
     }
@@ -186,10 +202,33 @@ impl CorefEnv {
         let now = Episode {
             dynamics: self.now.dynamics.clone(),
             ledger: None,
-            oracle_from: Slot(0),
+            oracle_from: Cursor::default(),
             ..self.now
         };
         Self { rules: self.rules.clone(), now, applied: Vec::new() }
+    }
+
+    /// The present point in the episode. It moves with each merge.
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark(self.now.dynamics.fingerprint)
+    }
+
+    /// What the last step changed, if that was a merge taken at `mark`.
+    #[inline]
+    pub fn changes_since(&self, mark: Mark) -> Option<Changes<'_>> {
+        let dynamics = &self.now.dynamics;
+        (dynamics.last?.fingerprint_before == mark.0).then_some(Changes(dynamics))
+    }
+
+    /// The number of slots that merges may occupy.
+    pub fn slot_count(&self) -> usize {
+        self.now.dynamics.instance.slot_count()
+    }
+
+    /// Whether its candidates are sparse rather than all pairs.
+    pub fn is_sparse(&self) -> bool {
+        self.now.dynamics.instance.graph.is_some()
     }
 
     /// The rules of its episodes.
@@ -279,18 +318,18 @@ impl CorefEnv {
 
     /// The first legal merge whose items all belong to one entity. If there is none, `Stop` where
     /// that is legal, and otherwise `None`.
-    pub fn oracle_action(&mut self) -> Result<Option<Action>, Error> {
+    pub fn oracle_action(&self) -> Result<Option<Action>, Error> {
         let (dynamics, ledger) =
             (&self.now.dynamics, self.now.ledger.as_ref().ok_or(Error::NoGold)?);
         if self.is_over() {
             return Ok(None);
         }
         let entity = |id| ledger.sole_entity(&dynamics.partition, dynamics.partition.root(id));
-        let found = dynamics.slots(self.now.oracle_from).find_map(|slot| {
+        let found = dynamics.slots(Slot(self.now.oracle_from.0.load(Relaxed))).find_map(|slot| {
             let [a, b] = dynamics.clusters(slot)?;
             (entity(a)? == entity(b)?).then_some((slot, Action::Merge(a, b)))
         });
-        self.now.oracle_from = found.map_or(Slot(u32::MAX), |(slot, _)| slot);
+        self.now.oracle_from.0.store(found.map_or(u32::MAX, |(slot, _)| slot.0), Relaxed);
         Ok(found.map(|(_, action)| action).or(self.rules.stop_action.then_some(Action::Stop)))
     }
 

@@ -49,6 +49,12 @@ pub(crate) struct Visible {
     pub labels: Vec<String>,
 }
 
+impl Visible {
+    pub fn slot_count(&self) -> usize {
+        self.graph.as_ref().map_or(self.items * self.items, |graph| graph.edges.len())
+    }
+}
+
 impl Instance {
     /// Starts an instance of `items` items, with all pairs as candidates and no gold.
     pub fn builder(schema: Arc<Schema>, items: usize) -> InstanceBuilder {
@@ -89,7 +95,7 @@ impl Instance {
 
     /// One more than the greatest [`Slot`](crate::Slot) index.
     pub fn slot_count(&self) -> usize {
-        self.sparse_pairs().map_or(self.len() * self.len(), <[Pair]>::len)
+        self.visible.slot_count()
     }
 
     /// The items' display texts. Empty if none were given.

@@ -63,7 +63,7 @@ pub use action::{Action, Pair, Slot};
 pub use column::{Aggregate, Column, Domain, MAX_NOMINAL_VALUES, Scope};
 pub use config::{EnvConfig, RewardSpec, Rules, Singletons, clusters_at_fraction};
 pub use corefgym_metrics::Clustering;
-pub use env::{Changes, CorefEnv, Start, Step};
+pub use env::{Changes, CorefEnv, Mark, Start, Step};
 pub use error::{Error, Illegal};
 pub use instance::{Candidates, DEFAULT_MEMORY_LIMIT, Instance, InstanceBuilder};
 pub use observation::STATE_NAMES;

@@ -1,0 +1,24 @@
+//! What can go wrong in training.
+
+/// Why training or acting failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant and field means")]
+pub enum Error {
+    #[error(transparent)]
+    Env(#[from] corefgym_env::Error),
+
+    #[error(
+        "the weights diverged at step {step}: an action's value reached {value:e}, far beyond what \
+         the rewards allow. Lower alpha, or set normalize_alpha"
+    )]
+    Diverged { step: u64, value: f32 },
+
+    #[error(
+        "there is nothing to learn from: no training document has two mentions that could merge"
+    )]
+    NothingToLearn,
+
+    #[error("the schema has no nominal column `{column}` with a value `{value}`")]
+    MissingColumn { column: &'static str, value: &'static str },
+}
