@@ -1,6 +1,6 @@
 //! The table of overlaps between key entities and response clusters.
 
-use crate::{Clustering, KeySums, Overlap, ResponseSums, Scores, ceaf};
+use crate::{Blanc, Clustering, KeySums, Overlap, ResponseSums, Scores, Tally, ceaf};
 
 /// The number of mentions that one key entity and one response cluster share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,12 +102,16 @@ impl Contingency {
     /// Every metric.
     pub fn scores(&self) -> Scores {
         let (key, response) = self.sums();
+        let total = |sizes: &[u32]| sizes.iter().copied().map(f64::from).sum();
+        let found = self.cells.iter().fold(0.0, |sum, cell| sum + f64::from(cell.shared));
         Scores {
+            mentions: Tally::shared(found, total(&self.response_sizes), total(&self.key_sizes)),
             muc: response.muc(&key),
             b3: response.b3(&key),
             ceaf_m: ceaf::mention_based(self),
             ceaf_e: ceaf::entity_based(self),
             lea: response.lea(&key),
+            blanc: Blanc::of(self),
         }
     }
 }

@@ -13,19 +13,23 @@
 //! ```
 
 mod assignment;
+mod blanc;
 mod ceaf;
 mod clustering;
 mod contingency;
 mod links;
+mod resampling;
 mod scores;
 mod sums;
 mod tally;
 
 pub use assignment::best_assignment;
+pub use blanc::Blanc;
 pub use ceaf::entity_similarity;
 pub use clustering::Clustering;
 pub use contingency::{Cell, Contingency};
 pub use links::Links;
-pub use scores::{Scores, conll_mean};
+pub use resampling::{Comparison, Interval, Resampling, ResamplingError};
+pub use scores::{Metric, Scores, conll_mean};
 pub use sums::{KeySums, Overlap, ResponseSums};
-pub use tally::{Ratio, Tally};
+pub use tally::{Measures, Ratio, Tally};

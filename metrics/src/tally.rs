@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::{Serialize, Serializer};
 
 /// A fraction that has not been divided yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,6 +32,17 @@ impl AddAssign for Ratio {
     }
 }
 
+/// A metric's results, as fractions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Measures {
+    /// The share of the response that is right.
+    pub precision: f64,
+    /// The share of the key that is found.
+    pub recall: f64,
+    /// The two in one figure.
+    pub f1: f64,
+}
+
 /// One metric's counts. It serialises as `{"precision", "recall", "f1"}`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -50,6 +61,11 @@ impl Tally {
         }
     }
 
+    /// Precision, recall and F1.
+    pub fn measures(&self) -> Measures {
+        Measures { precision: self.precision.value(), recall: self.recall.value(), f1: self.f1() }
+    }
+
     /// The harmonic mean of precision and recall, or 0 if both are 0.
     pub fn f1(&self) -> f64 {
         let (precision, recall) = (self.precision.value(), self.recall.value());
@@ -66,10 +82,6 @@ impl AddAssign for Tally {
 
 impl Serialize for Tally {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Tally", 3)?;
-        fields.serialize_field("precision", &self.precision.value())?;
-        fields.serialize_field("recall", &self.recall.value())?;
-        fields.serialize_field("f1", &self.f1())?;
-        fields.end()
+        self.measures().serialize(serializer)
     }
 }

@@ -1,1 +1,90 @@
-//! Results, to stdout or a file.
+//! Results, to stdout or to a file that is replaced whole or not at all, and warnings.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use corefgym::corpus::{self, Document, Format, Losses};
+
+/// Prints a line to stderr. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Prints warnings to stderr.
+pub fn warn_all(warnings: impl IntoIterator<Item = impl Display>) {
+    warnings.into_iter().for_each(|warning| note(format_args!("warning: {warning}")));
+}
+
+/// Prints a result and a newline to stdout.
+pub fn print(result: impl Display) -> Result<()> {
+    write_to(None, |out| writeln!(out, "{result}"))
+}
+
+/// Lets `write` fill a file, or stdout if there is none. A closed pipe is not an error.
+pub fn write_to(
+    file: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let outcome = match file {
+        None => buffered(io::stdout().lock(), write),
+        // A device or a pipe cannot be replaced.
+        Some(path) if path.exists() && !path.is_file() => {
+            fs::File::create(path).and_then(|it| buffered(it, write))
+        }
+        Some(path) => replace(path, write),
+    };
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        _ => outcome.with_context(|| {
+            format!("cannot write {}", file.unwrap_or(Path::new("to stdout")).display())
+        }),
+    }
+}
+
+/// The format that an output file's extension names.
+pub fn format_of(file: &Path) -> Result<Format> {
+    match Format::of_path(file) {
+        Some(Format::Muc) | None => {
+            bail!(
+                "cannot tell the format of {}: end it in .conllu, .conll or .jsonl",
+                file.display()
+            )
+        }
+        Some(format) => Ok(format),
+    }
+}
+
+/// Writes documents to a file or stdout, and warns of what the format cannot hold.
+pub fn write_documents(documents: &[Document], format: Format, file: Option<&Path>) -> Result<()> {
+    let mut losses = Losses::default();
+    write_to(file, |out| corpus::write(documents, format, out).map(|lost| losses = lost))?;
+    warn_all((!losses.is_empty()).then(|| format!("lost in writing {format}: {losses}")));
+    Ok(())
+}
+
+fn buffered(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    // Through a symbolic link, it is the target that is replaced.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    // Created like any other file, as a temporary one would be private to the user.
+    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    buffered(file.as_file(), write)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
