@@ -52,7 +52,7 @@ fn firing_rates(documents: &[Document]) -> Result<()> {
         let Count { pairs, coreferent } = counts.get(&column.name).copied().unwrap_or_default();
         let value = if let Domain::Nominal(values) = &column.domain { &values[0] } else { "< 1" };
         let (rate, precision) = (percent(pairs, all.pairs), percent(coreferent, pairs));
-        println!("| `{}` | {value} | {pairs} | {rate:.2} | {precision:.1} |", column.name);
+        println!("| `{}` | {value} | {pairs} | {rate:.3} | {precision:.1} |", column.name);
     }
     Ok(())
 }

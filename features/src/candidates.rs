@@ -20,7 +20,8 @@ pub enum CandidateRule {
     /// Every pair, as in the paper.
     #[default]
     All,
-    /// A bounded number of earlier mentions for each mention.
+    /// A bounded number of earlier mentions for each mention. The schema gains a last column,
+    /// `Edges`: the number of candidate pairs between two clusters.
     Sparse(SparseRule),
 }
 
@@ -33,7 +34,7 @@ pub struct SparseRule {
     pub nearest: u16,
     /// This many nearest that do not clash with it in gender, number or animacy.
     pub compatible: u16,
-    /// For its head, and for each of its content words, aliases, first WordNet sense, pronoun
+    /// For its head, its text, each content word and alias, its first WordNet sense, pronoun
     /// family, participant and rule-based chain: this many nearest that share it, and the first.
     pub matches: u16,
 }

@@ -20,6 +20,9 @@ pub enum FeatureError {
     /// A configuration names a feature twice, or a new feature takes a name in use.
     #[error("feature `{0}` is given twice")]
     DuplicateFeature(String),
+    /// A configuration names no feature.
+    #[error("the configuration names no feature")]
+    NoFeatures,
     /// A configuration was written for other definitions of the features.
     #[error("the feature configuration has version {found}, and this build reads {supported}")]
     Version {

@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use corefgym_corpus::{Document, Mention};
-use corefgym_env::{DEFAULT_MEMORY_LIMIT, Instance, Schema};
+use corefgym_env::{Column, DEFAULT_MEMORY_LIMIT, Instance, Schema};
 use corefgym_metrics::Clustering;
 
 use crate::error::locate;
-use crate::{Analysis, FeatureConfig, FeatureError, PairFeature, paper};
+use crate::{Analysis, CandidateRule, FeatureConfig, FeatureError, PairFeature, paper};
 
 /// Turns documents into instances that share one schema. Threads can share an extractor.
 ///
@@ -25,7 +25,7 @@ impl Extractor {
     /// An extractor of the built-in features that `config` names.
     ///
     /// # Errors
-    /// If a name is unknown or repeated, or the configuration has another version.
+    /// If there is no name, or one is unknown or repeated, or the configuration has another version.
     pub fn new(config: FeatureConfig) -> Result<Self, FeatureError> {
         Self::with_custom(config, [])
     }
@@ -40,6 +40,9 @@ impl Extractor {
             let supported = FeatureConfig::VERSION;
             return Err(FeatureError::Version { found: config.version, supported });
         }
+        if config.features.is_empty() {
+            return Err(FeatureError::NoFeatures);
+        }
         let library: Vec<_> = paper::features().into_iter().chain(custom).collect();
         let known: Vec<String> = library.iter().map(|feature| feature.column().name).collect();
         if let Some(name) = repeated(&known).or(repeated(&config.features)) {
@@ -53,11 +56,11 @@ impl Extractor {
             None => Err(FeatureError::UnknownFeature { name: name.clone(), known: known.clone() }),
         };
         let features = config.features.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        let schema = schema_of(&features)?;
+        let schema = schema_of(&features, config.candidates)?;
         Ok(Self { config, schema, features, memory_limit: DEFAULT_MEMORY_LIMIT })
     }
 
-    /// Adds a feature as the last column.
+    /// Adds a feature after the others.
     ///
     /// # Errors
     /// If its name is a built-in feature's or already chosen, or its column is not valid.
@@ -72,7 +75,7 @@ impl Extractor {
         }
         self.config.features.push(name);
         self.features.push(Arc::new(feature));
-        self.schema = schema_of(&self.features)?;
+        self.schema = schema_of(&self.features, self.config.candidates)?;
         Ok(self)
     }
 
@@ -130,8 +133,13 @@ fn repeated(names: &[String]) -> Option<&String> {
     names.iter().find(|&name| !seen.insert(name))
 }
 
-fn schema_of(features: &[Arc<dyn PairFeature>]) -> Result<Arc<Schema>, FeatureError> {
-    let columns = features.iter().map(|feature| feature.column()).collect();
+/// A column for each feature, in order, and on sparse candidates a last one that counts the edges.
+fn schema_of(
+    features: &[Arc<dyn PairFeature>],
+    candidates: CandidateRule,
+) -> Result<Arc<Schema>, FeatureError> {
+    let edges = (candidates != CandidateRule::All).then(|| Column::count("Edges"));
+    let columns = features.iter().map(|feature| feature.column()).chain(edges).collect();
     Schema::new(columns).map(Arc::new).map_err(FeatureError::Schema)
 }
 

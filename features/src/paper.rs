@@ -49,7 +49,11 @@ fn rule(column: Column, value: impl OfPair<f32>) -> Feature {
 }
 
 fn two_valued(name: &str, values: [&str; 2], fires: impl OfPair<bool>) -> Feature {
-    rule(Column::nominal(name, values), move |a, b| f32::from(!fires(a, b)))
+    rule(
+        Column::nominal(name, values),
+        #[inline(always)]
+        move |a, b| f32::from(!fires(a, b)),
+    )
 }
 
 /// C where `fires`, else I.
@@ -96,8 +100,10 @@ fn pair_type() -> Feature {
 }
 
 fn wordnet_distance(a: &Properties, b: &Properties) -> f32 {
-    let unknown = (a.lineage.depth == 0) | (b.lineage.depth == 0);
-    let edges = a.lineage.distance(&b.lineage).max(u16::from(unknown) * FAR_SYNSETS);
+    if a.lineage.depth == 0 {
+        return 1.0;
+    }
+    let edges = a.lineage.distance(&b.lineage).max(u16::from(b.lineage.depth == 0) * FAR_SYNSETS);
     f32::from(edges.min(FAR_SYNSETS)) / f32::from(FAR_SYNSETS)
 }
 
@@ -183,7 +189,9 @@ pub(crate) fn features() -> Vec<Feature> {
             (a.informative_text == b.informative_text) & !a.informative_words.is_empty()
         }),
         conflict("Span", nested),
-        fact("Subclass", |a, b| a.lineage.is_above(&b.lineage) | b.lineage.is_above(&a.lineage)),
+        fact("Subclass", |a, b| {
+            a.lineage.depth > 0 && a.lineage.is_above(&b.lineage) | b.lineage.is_above(&a.lineage)
+        }),
         fact("Subject1", |a, _| a.is_subject()),
         fact("Subject2", |_, b| b.is_subject()),
         conflict("Syntax", syntax_forbids),

@@ -96,9 +96,8 @@ pub(crate) fn names_differ(
 
 #[inline]
 pub(crate) fn alias(a: &Properties, b: &Properties) -> bool {
-    let stands_for =
-        |a: &Properties, b: &Properties| a.canonical.is_some_and(|it| b.aliases.contains(it));
-    a.aliases.overlaps(&b.aliases) && (stands_for(a, b) || stands_for(b, a))
+    !a.canonical.is_empty()
+        && (a.canonical.overlaps(&b.aliases) || b.canonical.overlaps(&a.aliases))
 }
 
 /// Whether one is a quoted *I*, and the other the source of the quotation.

@@ -1,6 +1,6 @@
 //! The spellings by which a name, a date or an amount may come up again.
 //!
-//! Each mention has one canonical spelling and a list of spellings that may stand for it. Two
+//! Each mention has a canonical spelling and a list of spellings that may stand for it. Two
 //! mentions are aliases if one's canonical spelling is in the other's list, so *Smith* is an alias
 //! of both *Ann Smith* and *Bob Smith*, and they are not aliases of each other.
 
@@ -12,12 +12,9 @@ use super::vocabulary::{is_company_suffix, is_title, joins_name, month, number, 
 use super::{Ids, SemanticType};
 use crate::lexicon::name_senses;
 
-/// The canonical spelling, and the list that starts with it.
-pub(super) fn spellings(
-    phrase: &Phrase,
-    kind: SemanticType,
-    strings: &mut Interner,
-) -> (Option<u32>, Ids) {
+/// The canonical spellings, and all that may stand for the phrase. The functions below give the
+/// latter, with the canonical one first.
+pub(super) fn spellings(phrase: &Phrase, kind: SemanticType, strings: &mut Interner) -> (Ids, Ids) {
     let spellings = match kind {
         _ if phrase.conjunction && phrase.name.len() < phrase.words.len() - 1 => Vec::new(),
         SemanticType::Date if phrase.name.is_empty() || phrase.words.iter().any(is_month) => {
@@ -31,8 +28,12 @@ pub(super) fn spellings(
         }
         _ => of_name(phrase, kind),
     };
-    let ids: Ids = spellings.iter().map(|spelling| strings.id(spelling)).collect();
-    (ids.as_slice().first().copied(), ids)
+    // WordNet knows that *America* is *the United States*; its people are too often namesakes.
+    let known = kind != SemanticType::Person && !spellings.is_empty();
+    let sense = name_senses(&spell(phrase.name)).next().filter(|_| known);
+    let sense = sense.map(|sense| strings.id(&format!("#synset {}", u32::from(sense))));
+    let ids: Ids = spellings.iter().map(|spelling| strings.id(spelling)).chain(sense).collect();
+    (ids.as_slice().first().copied().into_iter().chain(sense).collect(), ids)
 }
 
 fn of_date(phrase: &Phrase) -> Vec<String> {
@@ -98,9 +99,6 @@ fn of_name(phrase: &Phrase, kind: SemanticType) -> Vec<String> {
         spellings.extend(initials(core()));
         spellings.extend(initials(words.iter()));
     }
-    // WordNet knows that *America* is *the United States*; its people are too often namesakes.
-    if let Some(sense) = name_senses(&spell(words)).next().filter(|_| !person) {
-        spellings.insert(0, format!("#synset {}", u32::from(sense)));
-    }
+
     spellings
 }

@@ -137,12 +137,13 @@ pub(super) fn resolve(mentions: &mut [Properties], expletive: impl Fn(&Propertie
             (_, Some(Pronoun::He | Pronoun::She | Pronoun::It | Pronoun::They)) => {
                 (!expletive(mention)).then(|| most_salient(before, mention, &mut chains)).flatten()
             }
-            _ if mention.form == Form::Name => mention.canonical.and_then(|name| {
-                let last =
-                    last_named.get(&name).or(last_as.get(&Participant::Voice(name))).copied();
+            _ if mention.form == Form::Name => {
+                let last = mention.canonical.as_slice().iter().find_map(|name| {
+                    last_named.get(name).or(last_as.get(&Participant::Voice(*name))).copied()
+                });
                 last_named.extend(mention.aliases.as_slice().iter().map(|&it| (it, mention.index)));
                 last
-            }),
+            }
             _ => None,
         };
         let (before, [mention, ..]) = mentions.split_at_mut(index) else { continue };

@@ -62,8 +62,7 @@ pub struct Properties {
     pub pronoun: Option<Pronoun>,
     /// Whether it is a pronoun in *-self* or *-selves*.
     pub reflexive: bool,
-    /// `ProperNoun`: whether it has informative words, and all but the stop words are capitalised
-    /// or numbers, around a head that is a proper noun.
+    /// `ProperNoun`: whether its head is a proper noun, and no content word is in lower case.
     pub proper_noun: bool,
     /// `ContainsProperName`: whether any of its words is a proper noun.
     pub contains_proper_name: bool,
@@ -121,8 +120,8 @@ pub struct Properties {
     pub chain: u32,
 
     pub(crate) attachment: Attachment,
-    /// The one spelling of its name, date or amount that aliases are looked up by.
-    pub(crate) canonical: Option<u32>,
+    /// Its name, date or amount in a standard spelling, and a name's WordNet sense.
+    pub(crate) canonical: Ids,
     /// Every canonical spelling that may stand for it.
     pub(crate) aliases: Ids,
     pub(crate) lineage: Lineage,

@@ -24,6 +24,7 @@ word_list! { is_sum:
     "salary" "revenue" "debt" "value" "rate" "average" "maximum" "minimum" "increase" "decrease"
     "rise" "drop" "margin" "population" "estimate" "age" "score" "grant" "payment" "prize" "share"
     "height" "length" "depth" "distance" "area" "weight" "speed" "temperature" "capacity" "mean"
+    "period" "duration" "elevation" "dividend" "tax" "threshold" "factor" "stipend" "loan" "wage"
 }
 word_list! { is_speech_verb:
     "say" "tell" "ask" "reply" "answer" "add" "explain" "write" "state" "shout" "whisper" "cry"
