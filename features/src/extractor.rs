@@ -25,7 +25,8 @@ impl Extractor {
     /// An extractor of the built-in features that `config` names.
     ///
     /// # Errors
-    /// If there is no name, or one is unknown or repeated, or the configuration has another version.
+    /// If there is no name, or one is unknown or repeated, or the configuration has another
+    /// version.
     pub fn new(config: FeatureConfig) -> Result<Self, FeatureError> {
         Self::with_custom(config, [])
     }

@@ -38,7 +38,8 @@ word_list! { is_naming_verb:
 word_list! { takes_as: "know" "serve" "work" "describe" "regard" "define" "refer" "identify" }
 word_list! { is_human_noun:
     "people" "folk" "someone" "somebody" "anyone" "anybody" "everyone" "everybody" "nobody" "who"
-    "human" "student" "user" "player" "reader" "viewer" "client" "customer" "fan" "founder" "agent" "candidate"
+    "human" "student" "user" "player" "reader" "viewer" "client" "customer" "fan" "founder"
+    "agent" "candidate"
 }
 word_list! { is_masculine:
     "man" "boy" "guy" "gentleman" "male" "father" "dad" "daddy" "papa" "son" "brother" "husband"
