@@ -75,13 +75,13 @@ impl Dense {
     pub fn row<'a>(&'a self, instance: &'a Visible, a: u32, b: u32) -> &'a [u8] {
         let born = |id: u32| self.merged[id as usize].as_ref().map_or(0, |cluster| cluster.born);
         let (newer, older) = if born(a) >= born(b) { (a, b) } else { (b, a) };
-        Cell::single(instance.schema.pair.shape, self.rows_of(instance, newer), older as usize).row
+        Cell::single(instance.schema.pair.shape, self.rows_of(instance, newer), older).row
     }
 
     #[inline(always)]
     fn rows_of<'a>(&'a self, instance: &'a Visible, id: u32) -> &'a [u8] {
         match &self.merged[id as usize] {
-            Some(cluster) => &cluster.run.rows,
+            Some(cluster) => cluster.run.reader().rows,
             None => {
                 &instance.pair_rows
                     [id as usize * instance.items * instance.schema.pair.shape.stride()..]
@@ -120,7 +120,6 @@ impl Dense {
         let shape = instance.schema.pair.shape;
         let mut run = self.spare.0.pop().unwrap_or_default();
         let cells = Arc::make_mut(&mut run);
-        cells.reserve(shape, instance.items.next_multiple_of(LANES));
         let sides = [0, 1].map(|side| Side { id: ids[side], merged: parts[side].as_ref() });
         if shape == Shape::PAPER {
             dispatch!(level, simd => self.fill(simd, Shape::PAPER, instance, sides, cells));
@@ -145,54 +144,54 @@ impl Dense {
         [x, y]: [Side<'_>; 2],
         run: &mut Cells,
     ) {
-        let square = |side: Side<'_>| {
-            &instance.pair_rows[side.id as usize * instance.items * shape.stride()..]
-        };
+        let mut run = run.writer(shape, instance.items.next_multiple_of(LANES));
+        let row_bytes = instance.items * shape.stride();
+        let square = |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
+
+        // The instance's rows are seldom in cache, so the merged clusters go first while they load.
+        [x, y].into_iter().filter(|side| side.merged.is_none()).for_each(|side| prefetch(square(side)));
+        for &id in &self.by_age {
+            if let Some(other) = &self.merged[id as usize] {
+                run.set_sum(simd, shape, id, x.cell_with(shape, id, other), y.cell_with(shape, id, other));
+            }
+        }
+
         // A loop for each case, so that none tests the kinds of its cells again.
+        let others = set_bits(&self.singletons);
         match (x.merged, y.merged) {
             (None, None) => {
                 let (x, y) = (square(x), square(y));
-                for other in set_bits(&self.singletons).map(|id| id as usize) {
-                    run.set_sum(
-                        simd,
-                        shape,
-                        other,
-                        Cell::single(shape, x, other),
-                        Cell::single(shape, y, other),
-                    );
+                for other in others {
+                    run.set_sum(simd, shape, other, Cell::single(shape, x, other), Cell::single(shape, y, other));
                 }
             }
             (Some(cluster), None) | (None, Some(cluster)) => {
-                let rows = square(if x.merged.is_none() { x } else { y });
-                for other in set_bits(&self.singletons).map(|id| id as usize) {
-                    let cell = cluster.run.get(shape, other, cluster.size);
-                    run.set_sum(simd, shape, other, cell, Cell::single(shape, rows, other));
+                let (cells, size, rows) = (cluster.run.reader(), cluster.size, square(if x.merged.is_none() { x } else { y }));
+                for other in others {
+                    run.set_sum(simd, shape, other, cells.get(shape, other, size), Cell::single(shape, rows, other));
                 }
             }
             (Some(x), Some(y)) => {
-                for other in set_bits(&self.singletons).map(|id| id as usize) {
-                    run.set_sum(
-                        simd,
-                        shape,
-                        other,
-                        x.run.get(shape, other, x.size),
-                        y.run.get(shape, other, y.size),
-                    );
+                let ((x, x_size), (y, y_size)) = ((x.run.reader(), x.size), (y.run.reader(), y.size));
+                for other in others {
+                    run.set_sum(simd, shape, other, x.get(shape, other, x_size), y.get(shape, other, y_size));
                 }
             }
         }
-        for &id in &self.by_age {
-            if let Some(other) = &self.merged[id as usize] {
-                run.set_sum(
-                    simd,
-                    shape,
-                    id as usize,
-                    x.cell_with(shape, id, other),
-                    y.cell_with(shape, id, other),
-                );
-            }
-        }
     }
+}
+
+/// Asks for the start of `bytes` to be loaded into cache. The processor follows on from there.
+#[inline(always)]
+pub(crate) fn prefetch(bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in bytes.iter().step_by(64).take(128) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(line).cast()) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = bytes;
 }
 
 /// One of the two clusters of a merge.
@@ -207,10 +206,10 @@ impl<'a> Side<'a> {
     fn cell_with(self, shape: Shape, id: u32, other: &'a Merged) -> Cell<'a> {
         match self.merged {
             Some(own) if own.born > other.born => {
-                own.run.get(shape, id as usize, own.size * other.size)
+                own.run.reader().get(shape, id, own.size * other.size)
             }
             own => {
-                other.run.get(shape, self.id as usize, own.map_or(1, |own| own.size) * other.size)
+                other.run.reader().get(shape, self.id, own.map_or(1, |own| own.size) * other.size)
             }
         }
     }

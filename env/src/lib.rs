@@ -57,7 +57,11 @@ mod shortlist;
 mod sparse;
 mod state;
 mod stored;
+mod sum;
 mod transition;
+
+#[cfg(target_endian = "big")]
+compile_error!("packed rows are little-endian");
 
 pub use action::{Action, Pair, Slot};
 pub use column::{Aggregate, Column, Domain, MAX_NOMINAL_VALUES, Scope};

@@ -79,10 +79,12 @@ impl<'a> Packer<'a> {
     }
 }
 
-/// The nearest whole number to `value`, from 0 to 65,535. Adding 2²³ leaves it in the low bits.
+/// Adding 2²³ to a float from 0 to 65,535 leaves the nearest whole number in its low bits.
+pub(crate) const ROUNDER: f32 = 8_388_608.0;
+
 #[inline(always)]
-pub(crate) fn nearest(value: f32) -> u16 {
-    (value + 8_388_608.0).to_bits() as u16
+fn nearest(value: f32) -> u16 {
+    (value + ROUNDER).to_bits() as u16
 }
 
 /// Adds a column's bits to the planes, and returns the index of its first invalid value.

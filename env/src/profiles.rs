@@ -19,8 +19,8 @@ impl Profiles {
     pub fn cell<'a>(&'a self, instance: &'a Visible, partition: &Partition, item: u32) -> Cell<'a> {
         let shape = instance.schema.cluster.shape;
         match partition.size(item) {
-            1 => Cell::single(shape, &instance.item_rows, item as usize),
-            size => self.cells.get(shape, partition.root(item) as usize, size),
+            1 => Cell::single(shape, &instance.item_rows, item),
+            size => self.cells.reader().get(shape, partition.root(item), size),
         }
     }
 
@@ -35,14 +35,12 @@ impl Profiles {
     ) -> [bool; 2] {
         let shape = instance.schema.cluster.shape;
         let mut scratch = std::mem::take(&mut self.scratch);
-        scratch.reserve(shape, 1);
-        self.cells.reserve(shape, instance.items);
         let [x, y] = [roots.larger, roots.smaller].map(|root| self.cell(instance, partition, root));
-        dispatch!(level, simd => scratch.set_sum(simd, shape, 0, x, y));
+        dispatch!(level, simd => scratch.writer(shape, 1).set_sum(simd, shape, 0, x, y));
 
-        let sum = scratch.get(shape, 0, x.count + y.count);
+        let sum = scratch.reader().get(shape, 0, x.count + y.count);
         let differs = [x.row != sum.row, y.row != sum.row];
-        self.cells.set(shape, roots.larger as usize, sum);
+        self.cells.writer(shape, instance.items).set(shape, roots.larger, sum);
         self.scratch = scratch;
         differs
     }

@@ -53,8 +53,8 @@ impl Sparse {
     pub fn cell<'a>(&'a self, instance: &'a Visible, slot: u32) -> Cell<'a> {
         let shape = instance.schema.pair.shape;
         match self.slots[slot as usize] {
-            Occupant { edges: 1, .. } => Cell::single(shape, &instance.pair_rows, slot as usize),
-            Occupant { edges, cell } => self.cells.get(shape, cell as usize, edges),
+            Occupant { edges: 1, .. } => Cell::single(shape, &instance.pair_rows, slot),
+            Occupant { edges, cell } => self.cells.reader().get(shape, cell, edges),
         }
     }
 
@@ -121,21 +121,19 @@ impl Sparse {
     fn combine(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
         let shape = instance.schema.pair.shape;
         let mut sum = std::mem::take(&mut self.scratch);
-        sum.reserve(shape, 1);
         let (x, y) = (self.cell(instance, kept), self.cell(instance, gone));
         let edges = x.count + y.count;
-        dispatch!(level, simd => sum.set_sum(simd, shape, 0, x, y));
+        dispatch!(level, simd => sum.writer(shape, 1).set_sum(simd, shape, 0, x, y));
 
         self.vacate(gone);
         let cell = match self.slots[kept as usize] {
             Occupant { edges: 1, .. } => self.free.pop().unwrap_or_else(|| {
                 self.allocated += 1;
-                self.cells.reserve(shape, self.allocated as usize);
                 self.allocated - 1
             }),
             occupant => occupant.cell,
         };
-        self.cells.set(shape, cell as usize, sum.get(shape, 0, edges));
+        self.cells.writer(shape, self.allocated as usize).set(shape, cell, sum.reader().get(shape, 0, edges));
         self.slots[kept as usize] = Occupant { edges, cell };
         self.scratch = sum;
         self.changed.push(kept);

@@ -38,7 +38,7 @@ impl Serialize for Instance {
         let mut unpack = |storage: &Storage, rows: &[u8], indices: &[usize]| {
             for (column, places) in &storage.columns {
                 let value = |&index: &usize| {
-                    let row = Cell::single(storage.shape, rows, index).row;
+                    let row = Cell::single(storage.shape, rows, index as u32).row;
                     match visible.schema.columns()[*column].aggregate {
                         Aggregate::Shares => {
                             places.iter().take_while(|place| place.read(row) == 0).count() as u16
