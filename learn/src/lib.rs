@@ -1,3 +1,4 @@
 //! The supervised learners behind corefgym's agents and parser.
 
+pub mod net;
 pub mod perceptron;
