@@ -37,6 +37,8 @@ pub enum Error {
 pub enum Problem {
     #[error("the text is not valid {0}; save the file as UTF-8")]
     Encoding(&'static str),
+    #[error("lines end in a lone carriage return; save the file with LF or CRLF")]
+    LineEnds,
     #[error("this is not CoNLL-U, CoNLL-2012, jsonlines or MUC SGML")]
     UnknownFormat,
     #[error("document {name} was already read at {first}")]

@@ -1,4 +1,20 @@
 //! Coreference corpora: documents, a reader and a writer for each format, and scoring.
+//!
+//! [`read`] gives [`Document`]s from any format, [`write()`] puts them in another, and [`score`]
+//! compares two sets of them. [`Document::gold`] and [`Document::regrouped`] lead to a
+//! [`Clustering`](corefgym_metrics::Clustering) of the mentions and back.
+//!
+//! ```
+//! use corefgym_corpus::{Reader, Scoring, score};
+//! use corefgym_metrics::Clustering;
+//!
+//! let line = r#"{"sentences": [["Ann", "fed", "her", "cat"]], "clusters": [[[0, 0], [2, 2]]]}"#;
+//! let key = Reader::default().parse(line, "example.jsonl")?.documents;
+//! let (mentions, _gold) = key[0].gold();
+//! let response = key[0].regrouped(&mentions, &Clustering::from_labels(["Ann", "Ann"]));
+//! assert_eq!(score(&key, &[response], Scoring::default())?.total.conll(), 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod data;
 mod document;

@@ -81,6 +81,9 @@ impl Reader {
         if text.trim_start().is_empty() {
             return Err(Error::NoDocuments(path.into()));
         }
+        if text.lines().next().is_some_and(|first| first.trim_end().contains('\r')) {
+            return Err(malformed(1, Problem::LineEnds));
+        }
         let format = format.or_else(|| Format::of_text(&text));
         let format = format.ok_or_else(|| malformed(1, Problem::UnknownFormat))?;
         let corpus = Source::new(path, format, self).read(&text)?;

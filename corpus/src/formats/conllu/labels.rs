@@ -27,7 +27,6 @@ pub(super) struct Labels<'a> {
     fields: Fields,
     /// Whether the mentions' own labels have the file's fields.
     reusable: bool,
-    has_syntax: bool,
     ids: HashMap<u32, CompactString>,
     /// The entities that are written, by the ids that the document's links use.
     linked: HashMap<&'a str, u32>,
@@ -64,14 +63,7 @@ impl<'a> FileLabels<'a> {
                 self.claim(own.filter(|id| own_ids && !id.is_empty() && !id.contains(reserved)))
             });
         }
-        Labels {
-            document,
-            fields: self.fields,
-            reusable,
-            has_syntax: document.has_syntax(),
-            ids,
-            linked,
-        }
+        Labels { document, fields: self.fields, reusable, ids, linked }
     }
 
     fn claim(&mut self, wanted: Option<&CompactString>) -> CompactString {
@@ -122,11 +114,8 @@ impl Labels<'_> {
     /// The mention's own label, with its current id, type and head.
     fn label(&self, mention: &Mention, id: &str) -> String {
         let own = if self.reusable { mention.label.as_str() } else { "" };
-        // An inferred head stays unwritten where a reader would infer it again, so that a scorer
-        // treats it as it treats the key's.
-        let stated = !mention.head_inferred
-            || field(own, self.fields.head).is_some()
-            || own.is_empty() && !self.has_syntax;
+        // An inferred head stays unwritten, so that a scorer does not take it for an annotated one.
+        let stated = !mention.head_inferred || field(own, self.fields.head).is_some();
         let head = self.document.head_node(mention);
         let head = stated.then(|| self.document.nodes(mention).position(|node| node == head));
         let head =

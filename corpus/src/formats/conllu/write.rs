@@ -42,13 +42,13 @@ pub(crate) fn write(
         let nameless = from_conllu.is_some_and(|origin| !origin.named)
             && one_file
             && (index == 0 || has(Key::Newdoc));
-        let inherits_fields = declared && untouched;
         let placed = place(stretches(document), losses);
         Writer {
             document,
             labels: file_labels.of(document, losses),
             field_names: file_labels.field_names,
-            declare: document.has_coreference() && !inherits_fields && !has(Key::GlobalEntity),
+            declare: document.has_coreference()
+                && !(untouched && (declared || has(Key::GlobalEntity))),
             nameless,
             untouched,
             placed: &placed,
@@ -134,9 +134,9 @@ impl Writer<'_> {
         if !(first && self.nameless) {
             comments.set(Key::Newdoc, first.then(|| document.name()).as_deref());
         }
-        if first && self.declare || comments.get(Key::GlobalEntity).is_some() {
-            comments.set(Key::GlobalEntity, Some(self.field_names));
-        }
+        let redeclare = self.untouched && comments.get(Key::GlobalEntity).is_some();
+        let declare = first && self.declare || redeclare;
+        comments.set(Key::GlobalEntity, declare.then_some(self.field_names));
         let has_paragraphs = document.origin.is_none()
             || document.sentences.last().is_some_and(|last| last.paragraph > 0);
         if previous.is_some_and(|previous| previous.paragraph == sentence.paragraph) {
