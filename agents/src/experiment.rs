@@ -4,6 +4,7 @@ use corefgym_env::{Instance, Rules};
 use corefgym_metrics::Scores;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::{Agent, Effort, Epoch, Error, Interval, evaluate, seeded};
 
@@ -21,11 +22,12 @@ pub struct Experiment<'a> {
 }
 
 /// One point of a learning curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Point {
     /// The epochs done, from 1.
     pub epoch: u32,
     /// What this epoch took and earned.
+    #[serde(flatten)]
     pub effort: Effort,
     /// The scores of the agent's policy after it, if there are dev instances.
     pub dev: Option<Scores>,

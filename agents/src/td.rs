@@ -53,12 +53,12 @@ impl Default for TdParams {
         Self {
             alpha: Schedule::Moving { from: 0.1, to: 0.002, decay: crate::Decay::Exponential },
             normalize_alpha: true,
-            gamma: 0.2,
+            gamma: 0.1,
             lambda: 0.5,
             traces: Traces::Accumulating,
             epsilon: Schedule::Constant(0.01),
             stop_epsilon: Schedule::Constant(0.0),
-            persistence: Schedule::Constant(0.95),
+            persistence: Schedule::Constant(1.0),
         }
     }
 }

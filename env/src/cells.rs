@@ -70,7 +70,9 @@ impl Cells {
     /// A writer with room for at least `cells` cells.
     #[inline(always)]
     pub fn writer(&mut self, shape: Shape, cells: usize) -> Writer<'_> {
-        for (bytes, size) in [(&mut self.rows, shape.stride()), (&mut self.small, counter_bytes::<Small>(shape))] {
+        for (bytes, size) in
+            [(&mut self.rows, shape.stride()), (&mut self.small, counter_bytes::<Small>(shape))]
+        {
             if bytes.len() < cells * size {
                 bytes.resize(cells * size, 0);
             }
@@ -103,7 +105,14 @@ impl Writer<'_> {
 
     /// Stores the aggregate of the pairs of `x` and `y`.
     #[inline(always)]
-    pub fn set_sum<S: Simd>(&mut self, simd: S, shape: Shape, index: u32, x: Cell<'_>, y: Cell<'_>) {
+    pub fn set_sum<S: Simd>(
+        &mut self,
+        simd: S,
+        shape: Shape,
+        index: u32,
+        x: Cell<'_>,
+        y: Cell<'_>,
+    ) {
         let row = &mut self.rows[span(index, shape.stride())];
         // Testing the parts too lets the compiler drop their large forms from this path.
         if x.count <= SMALL_LIMIT && y.count <= SMALL_LIMIT && x.count + y.count <= SMALL_LIMIT {

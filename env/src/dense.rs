@@ -146,13 +146,23 @@ impl Dense {
     ) {
         let mut run = run.writer(shape, instance.items.next_multiple_of(LANES));
         let row_bytes = instance.items * shape.stride();
-        let square = |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
+        let square =
+            |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
 
         // The instance's rows are seldom in cache, so the merged clusters go first while they load.
-        [x, y].into_iter().filter(|side| side.merged.is_none()).for_each(|side| prefetch(square(side)));
+        [x, y]
+            .into_iter()
+            .filter(|side| side.merged.is_none())
+            .for_each(|side| prefetch(square(side)));
         for &id in &self.by_age {
             if let Some(other) = &self.merged[id as usize] {
-                run.set_sum(simd, shape, id, x.cell_with(shape, id, other), y.cell_with(shape, id, other));
+                run.set_sum(
+                    simd,
+                    shape,
+                    id,
+                    x.cell_with(shape, id, other),
+                    y.cell_with(shape, id, other),
+                );
             }
         }
 
@@ -162,19 +172,42 @@ impl Dense {
             (None, None) => {
                 let (x, y) = (square(x), square(y));
                 for other in others {
-                    run.set_sum(simd, shape, other, Cell::single(shape, x, other), Cell::single(shape, y, other));
+                    run.set_sum(
+                        simd,
+                        shape,
+                        other,
+                        Cell::single(shape, x, other),
+                        Cell::single(shape, y, other),
+                    );
                 }
             }
             (Some(cluster), None) | (None, Some(cluster)) => {
-                let (cells, size, rows) = (cluster.run.reader(), cluster.size, square(if x.merged.is_none() { x } else { y }));
+                let (cells, size, rows) = (
+                    cluster.run.reader(),
+                    cluster.size,
+                    square(if x.merged.is_none() { x } else { y }),
+                );
                 for other in others {
-                    run.set_sum(simd, shape, other, cells.get(shape, other, size), Cell::single(shape, rows, other));
+                    run.set_sum(
+                        simd,
+                        shape,
+                        other,
+                        cells.get(shape, other, size),
+                        Cell::single(shape, rows, other),
+                    );
                 }
             }
             (Some(x), Some(y)) => {
-                let ((x, x_size), (y, y_size)) = ((x.run.reader(), x.size), (y.run.reader(), y.size));
+                let ((x, x_size), (y, y_size)) =
+                    ((x.run.reader(), x.size), (y.run.reader(), y.size));
                 for other in others {
-                    run.set_sum(simd, shape, other, x.get(shape, other, x_size), y.get(shape, other, y_size));
+                    run.set_sum(
+                        simd,
+                        shape,
+                        other,
+                        x.get(shape, other, x_size),
+                        y.get(shape, other, y_size),
+                    );
                 }
             }
         }

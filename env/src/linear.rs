@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
 
 use crate::Schema;
-use crate::sum::load;
 use crate::layout::TOP_LEVEL;
 use crate::row::PER_LEVEL;
+use crate::sum::load;
 
 /// Rows scored at once.
 pub(crate) const LANES: usize = 16;

@@ -133,7 +133,11 @@ impl Sparse {
             }),
             occupant => occupant.cell,
         };
-        self.cells.writer(shape, self.allocated as usize).set(shape, cell, sum.reader().get(shape, 0, edges));
+        self.cells.writer(shape, self.allocated as usize).set(
+            shape,
+            cell,
+            sum.reader().get(shape, 0, edges),
+        );
         self.slots[kept as usize] = Occupant { edges, cell };
         self.scratch = sum;
         self.changed.push(kept);

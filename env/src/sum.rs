@@ -26,7 +26,13 @@ pub(crate) trait Width {
 
     /// Stores the sums of one word of levels, and returns the nearest levels to their means, ties
     /// to even. Both widths' floats are precise enough for that.
-    fn means<S: Simd>(simd: S, x: Addend<'_>, y: Addend<'_>, count: u32, sums: &mut [u8]) -> [u8; 8];
+    fn means<S: Simd>(
+        simd: S,
+        x: Addend<'_>,
+        y: Addend<'_>,
+        count: u32,
+        sums: &mut [u8],
+    ) -> [u8; 8];
 }
 
 /// One cell's share of a word of means.
@@ -46,10 +52,10 @@ impl Width for Small {
     type Wide<S: Simd> = u8x16<S>;
 
     const ONE_HOT: &[u8; 31] = &{
- let mut window = [0; 31];
- window[15] = 1;
- window
- };
+        let mut window = [0; 31];
+        window[15] = 1;
+        window
+    };
 
     #[inline(always)]
     fn count(count: u32) -> u8 {
@@ -57,11 +63,18 @@ impl Width for Small {
     }
 
     #[inline(always)]
-    fn means<S: Simd>(simd: S, x: Addend<'_>, y: Addend<'_>, count: u32, sums: &mut [u8]) -> [u8; 8] {
+    fn means<S: Simd>(
+        simd: S,
+        x: Addend<'_>,
+        y: Addend<'_>,
+        count: u32,
+        sums: &mut [u8],
+    ) -> [u8; 8] {
         let total = small_sums(simd, x) + small_sums(simd, y);
         store(total, sums);
         let means = total.bitcast::<i32x4<S>>().to_float::<f32x4<S>>() / count as f32 + ROUNDER;
-        let low_halves = u8x16::load_array(simd, [0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0]);
+        let low_halves =
+            u8x16::load_array(simd, [0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0]);
         means.swizzle_dyn_within_blocks(low_halves).bitcast::<u64x2<S>>()[0].to_le_bytes()
     }
 }
@@ -69,7 +82,9 @@ impl Width for Small {
 #[inline(always)]
 fn small_sums<S: Simd>(simd: S, addend: Addend<'_>) -> u32x4<S> {
     match addend {
-        Addend::Levels(levels) => u64x2::load_array(simd, [u64::from_le_bytes(levels), 0]).bitcast::<u16x8<S>>().widen().0,
+        Addend::Levels(levels) => {
+            u64x2::load_array(simd, [u64::from_le_bytes(levels), 0]).bitcast::<u16x8<S>>().widen().0
+        }
         Addend::Sums(sums) => load(simd, sums),
     }
 }
@@ -81,10 +96,10 @@ impl Width for Large {
     type Wide<S: Simd> = u32x16<S>;
 
     const ONE_HOT: &[u32; 31] = &{
- let mut window = [0; 31];
- window[15] = 1;
- window
- };
+        let mut window = [0; 31];
+        window[15] = 1;
+        window
+    };
 
     #[inline(always)]
     fn count(count: u32) -> u32 {
@@ -97,7 +112,8 @@ impl Width for Large {
         for lane in 0..4 {
             total[lane] = x[lane] + y[lane];
             // As `ROUNDER`, for doubles.
-            means[lane] = (total[lane] as i64 as f64 / f64::from(count) + 2f64.powi(52)).to_bits() as u16;
+            means[lane] =
+                (total[lane] as i64 as f64 / f64::from(count) + 2f64.powi(52)).to_bits() as u16;
         }
         sums.copy_from_slice(bytemuck::bytes_of(&total));
         bytemuck::cast(means)
@@ -164,17 +180,22 @@ pub(crate) fn add<S: Simd, W: Width>(
     }
 
     for word in 0..shape.mean_words {
-        let (byte, at) = (
-            shape.means_at() + 8 * word,
-            vote_lanes(shape) * size + word * size_of::<W::Sums>(),
-        );
+        let (byte, at) =
+            (shape.means_at() + 8 * word, vote_lanes(shape) * size + word * size_of::<W::Sums>());
         let sums = at..at + size_of::<W::Sums>();
-        let means = W::means(simd, addend(x, byte, sums.clone()), addend(y, byte, sums.clone()), count, &mut counters[sums]);
+        let means = W::means(
+            simd,
+            addend(x, byte, sums.clone()),
+            addend(y, byte, sums.clone()),
+            count,
+            &mut counters[sums],
+        );
         row[byte..byte + 8].copy_from_slice(&means);
     }
 
     for byte in (shape.extremes_at()..shape.stride()).step_by(8) {
-        let [from_x, from_y]: [[u16; 4]; 2] = [x, y].map(|cell| pod_read_unaligned(&cell.row[byte..byte + 8]));
+        let [from_x, from_y]: [[u16; 4]; 2] =
+            [x, y].map(|cell| pod_read_unaligned(&cell.row[byte..byte + 8]));
         let extremes: [u16; 4] = std::array::from_fn(|lane| from_x[lane].max(from_y[lane]));
         row[byte..byte + 8].copy_from_slice(bytemuck::bytes_of(&extremes));
     }
@@ -225,7 +246,9 @@ fn narrow_winners<S: Simd, W: Width>(
 fn wide_votes<S: Simd, W: Width>(simd: S, cell: Cell<'_>, byte: usize, at: usize) -> W::Wide<S> {
     match cell.counters {
         Some(counters) => load(simd, &counters[at..]),
-        None => W::Wide::from_slice(simd, &W::ONE_HOT[15 - usize::from(cell.row[byte] & 15)..][..16]),
+        None => {
+            W::Wide::from_slice(simd, &W::ONE_HOT[15 - usize::from(cell.row[byte] & 15)..][..16])
+        }
     }
 }
 
@@ -266,4 +289,3 @@ pub(crate) fn widen(shape: Shape, small: &[u8]) -> Vec<u8> {
     }
     large
 }
-

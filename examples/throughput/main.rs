@@ -15,7 +15,11 @@ const TIME_EACH: Duration = Duration::from_secs(3);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let paths: Vec<_> = std::env::args_os().skip(1).collect();
-    let documents = corefgym::corpus::read_all(&paths)?.documents;
+    let documents = if paths.is_empty() {
+        corefgym::sample::train()
+    } else {
+        corefgym::corpus::read_all(&paths)?.documents
+    };
     let extractor = Extractor::default();
     let mut instances = documents
         .iter()

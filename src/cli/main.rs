@@ -2,10 +2,14 @@
 
 mod convert;
 mod data;
+mod eval;
+mod features;
 mod input;
+mod inspect;
 mod output;
 mod parse;
 mod score;
+mod train;
 mod train_parser;
 
 use std::process::ExitCode;
@@ -16,6 +20,10 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "corefgym", version)]
 enum Command {
+    Train(train::Args),
+    Eval(eval::Args),
+    Inspect(inspect::Args),
+    Features(features::Args),
     Score(score::Args),
     Convert(convert::Args),
     Data(data::Args),
@@ -25,6 +33,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Train(args) => train::run(args),
+        Command::Eval(args) => eval::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Features(args) => features::run(args),
         Command::Score(args) => score::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Data(args) => data::run(args),

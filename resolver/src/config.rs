@@ -1,0 +1,166 @@
+//! Everything that decides a training run, apart from its documents.
+
+use std::fmt;
+use std::str::FromStr;
+
+use corefgym_agents::{StopKind, StopRule, TdParams};
+use corefgym_env::{EnvConfig, Metric, RewardSpec};
+use corefgym_features::FeatureConfig;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::Error;
+
+const VERSION: u32 = 1;
+
+/// A built-in agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AgentKind {
+    /// Linear SARSA(λ).
+    #[default]
+    Sarsa,
+    /// Linear Watkins Q(λ).
+    QLambda,
+}
+
+/// When the trained policy stops. In TOML: `{ tune = "threshold" }` or `{ fixed = { fraction = 0.8 } }`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stopping {
+    /// By the rule of this kind that scores best on the dev documents or, without any, on every
+    /// tenth training document, which is then not trained on.
+    Tune(StopKind),
+    /// By this rule.
+    Fixed(StopRule),
+}
+
+/// The settings of a training run. A model keeps them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The version of this format.
+    pub version: u32,
+    /// The learner.
+    pub agent: AgentKind,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// Passes over the training documents.
+    pub epochs: u32,
+    /// When the trained policy stops.
+    pub stop: Stopping,
+    /// The features and the candidate pairs.
+    pub features: FeatureConfig,
+    /// The reward, and how training episodes end.
+    pub env: EnvConfig,
+    /// The parameters of `sarsa` and `q-lambda`.
+    pub linear: TdParams,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::new(AgentKind::default())
+    }
+}
+
+impl Config {
+    /// The best settings known for an agent.
+    pub fn new(agent: AgentKind) -> Self {
+        Self {
+            version: VERSION,
+            agent,
+            seed: 0,
+            epochs: 20,
+            stop: Stopping::Tune(StopKind::Threshold),
+            features: FeatureConfig::default(),
+            env: EnvConfig::default(),
+            linear: TdParams::default(),
+        }
+    }
+
+    /// The paper's settings for an agent, to the letter. The linear agents diverge under them.
+    pub fn paper(agent: AgentKind) -> Self {
+        let fraction = 0.8;
+        let reward = RewardSpec::Difference(Metric::RandIndex);
+        Self {
+            stop: Stopping::Fixed(StopRule::Fraction(fraction)),
+            env: EnvConfig {
+                reward,
+                stop_action: false,
+                cluster_fraction: fraction,
+                ..EnvConfig::default()
+            },
+            linear: TdParams::paper(),
+            ..Self::new(agent)
+        }
+    }
+
+    /// Reads TOML. What it leaves out comes from the `preset`, such as [`Config::new`], of `agent`
+    /// or else of the agent that it names.
+    pub fn from_toml(
+        text: &str,
+        agent: Option<AgentKind>,
+        preset: fn(AgentKind) -> Self,
+    ) -> Result<Self, Error> {
+        let given: Table = text.parse()?;
+        // A later version may have keys that this one does not know, and that is the better message.
+        if let Some(found) =
+            given.get("version").and_then(Value::as_integer).and_then(|it| it.try_into().ok())
+        {
+            check_version(found)?;
+        }
+        // Read on its own, the text gives errors that point to their line.
+        let named = toml::from_str::<Self>(text)?.agent;
+        let agent = agent.unwrap_or(named);
+        let mut merged: Table = preset(agent).to_toml().parse()?;
+        for (key, value) in given {
+            match (merged.get_mut(&key), value) {
+                (Some(Value::Table(section)), Value::Table(entries)) if key != "stop" => {
+                    section.extend(entries)
+                }
+                (_, value) => drop(merged.insert(key, value)),
+            }
+        }
+        let config = Self { agent, ..merged.try_into()? };
+        config.check().map(|()| config)
+    }
+
+    /// Every setting, as TOML.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("TOML can hold every setting")
+    }
+
+    /// Passes if every setting is in range.
+    pub fn check(&self) -> Result<(), Error> {
+        check_version(self.version)?;
+        corefgym_env::Error::require(self.epochs > 0, "epochs", 0.0, "at least 1")?;
+        if let Stopping::Fixed(rule) = self.stop {
+            rule.check()?;
+        }
+        self.env.rules()?;
+        Ok(self.linear.check()?)
+    }
+}
+
+fn check_version(found: u32) -> Result<(), Error> {
+    if (1..=VERSION).contains(&found) {
+        Ok(())
+    } else {
+        Err(Error::ConfigVersion { found, supported: VERSION })
+    }
+}
+
+impl FromStr for AgentKind {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(name.into_deserializer())
+    }
+}
+
+impl fmt::Display for AgentKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

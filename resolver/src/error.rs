@@ -1,0 +1,56 @@
+//! What can go wrong with a configuration, a training run or a model.
+
+use std::path::PathBuf;
+
+/// Why a model could not be configured, trained, loaded or applied.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant and field means")]
+pub enum Error {
+    #[error(transparent)]
+    Toml(#[from] toml::de::Error),
+
+    #[error(
+        "the configuration has format version {found}, and this release reads up to {supported}"
+    )]
+    ConfigVersion { found: u32, supported: u32 },
+
+    #[error(transparent)]
+    Env(#[from] corefgym_env::Error),
+
+    #[error(transparent)]
+    Features(#[from] corefgym_features::FeatureError),
+
+    #[error(transparent)]
+    Agent(#[from] corefgym_agents::Error),
+
+    #[error("{document} has no coreference annotation to learn from or to tune on")]
+    Unannotated { document: String },
+
+    #[error("{}: {problem}", path.display())]
+    File { path: PathBuf, problem: FileProblem },
+
+    #[error(transparent)]
+    Bytes(#[from] FileProblem),
+}
+
+/// Why a stored model or checkpoint cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant and field means")]
+pub enum FileProblem {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+
+    #[error("this is not a corefgym {kind}")]
+    Foreign { kind: &'static str },
+
+    #[error("the {kind} has format version {found}, and this release reads up to {supported}")]
+    Version { kind: &'static str, found: u32, supported: u32 },
+
+    #[error("the {kind} is cut off: it has {found} of its {expected} bytes")]
+    CutOff { kind: &'static str, found: u64, expected: u64 },
+
+    #[error("the {kind} is damaged: {cause}")]
+    Damaged { kind: &'static str, cause: String },
+}

@@ -1,0 +1,58 @@
+//! The built-in agents behind one type, in training and trained.
+
+use std::sync::Arc;
+
+use corefgym_agents::{Agent, Error, LinearAgent, LinearQ, Method, Ranker};
+use corefgym_env::Schema;
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentKind, Config};
+
+/// An agent in training.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Learner {
+    Linear(LinearAgent),
+}
+
+/// What a trained agent needs in order to act. New variants go last: files hold their positions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Values {
+    Linear(LinearQ),
+}
+
+impl Learner {
+    pub fn new(config: &Config, schema: &Arc<Schema>) -> Result<Self, Error> {
+        let linear =
+            |method| LinearAgent::new(method, config.linear, Arc::clone(schema)).map(Self::Linear);
+        match config.agent {
+            AgentKind::Sarsa => linear(Method::Sarsa),
+            AgentKind::QLambda => linear(Method::QLambda),
+        }
+    }
+
+    pub fn agent(&mut self) -> &mut dyn Agent {
+        match self {
+            Self::Linear(agent) => agent,
+        }
+    }
+
+    pub fn values(&self) -> Values {
+        match self {
+            Self::Linear(agent) => Values::Linear(agent.q()),
+        }
+    }
+}
+
+impl Values {
+    pub fn ranker(&self, schema: &Arc<Schema>) -> Result<Box<dyn Ranker + '_>, Error> {
+        Ok(match self {
+            Self::Linear(q) => Box::new(q.ranker(schema)?),
+        })
+    }
+
+    pub fn named_weights(&self, schema: &Schema) -> Option<Vec<(String, f32)>> {
+        match self {
+            Self::Linear(q) => Some(q.named_weights(schema)),
+        }
+    }
+}
