@@ -6,6 +6,7 @@
 use fearless_simd::Simd;
 
 use crate::layout::Shape;
+use crate::memory::{Aligned, empty};
 use crate::sum::{Large, Small, add, counter_bytes, widen};
 
 /// The most pairs that byte counters hold.
@@ -34,10 +35,10 @@ fn span(index: u32, size: usize) -> std::ops::Range<usize> {
 }
 
 /// Storage for cells of at least two pairs. The owner knows each one's count.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cells {
-    rows: Vec<u8>,
-    small: Vec<u8>,
+    rows: Aligned<u8>,
+    small: Aligned<u8>,
     /// Allocated only for the cells that need it.
     large: Vec<Vec<u8>>,
 }
@@ -54,6 +55,12 @@ pub(crate) struct Writer<'a> {
     rows: &'a mut [u8],
     small: &'a mut [u8],
     large: &'a mut Vec<Vec<u8>>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self { rows: empty(), small: empty(), large: Vec::new() }
+    }
 }
 
 impl Cells {

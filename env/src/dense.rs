@@ -13,11 +13,14 @@ use crate::cells::{Cell, Cells};
 use crate::instance::Visible;
 use crate::layout::Shape;
 use crate::linear::LANES;
+use crate::memory::prefetch;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dense {
     /// A bit for each item that is still alone.
     singletons: Vec<u64>,
+    /// A bit for each cluster's id.
+    clusters: Vec<u64>,
     /// By id.
     merged: Vec<Option<Merged>>,
     /// The ids of merged clusters, oldest first.
@@ -55,6 +58,10 @@ pub(crate) struct Run<'a> {
     pub rows: &'a [u8],
     /// A bit for each id whose row here is current.
     pub current: &'a [u64],
+    /// No lower id is current.
+    pub from: u32,
+    /// Its length, in blocks of rows.
+    pub blocks: usize,
 }
 
 impl Dense {
@@ -67,6 +74,7 @@ impl Dense {
         self.singletons.extend(
             (0..items).step_by(64).map(|first| u64::MAX >> (first + 64).saturating_sub(items)),
         );
+        self.clusters.clone_from(&self.singletons);
         self.merges = 0;
     }
 
@@ -84,27 +92,43 @@ impl Dense {
             Some(cluster) => cluster.run.reader().rows,
             None => {
                 &instance.pair_rows
-                    [id as usize * instance.items * instance.schema.pair.shape.stride()..]
+                    [id as usize * instance.pitch() * instance.schema.pair.shape.stride()..]
             }
         }
     }
 
-    /// Visits runs that between them hold each current row once, or only the newest cluster's.
+    /// Visits every `step`th of some runs that between them hold each current row once. The first
+    /// is the newest cluster's.
     #[inline(always)]
     pub fn for_each_run(
         &self,
         instance: &Visible,
-        only_newest: bool,
+        step: usize,
         current: &mut Vec<u64>,
         mut visit: impl FnMut(Run<'_>),
     ) {
-        let flip = |bits: &mut [u64], id: u32| bits[id as usize / 64] ^= 1 << (id % 64);
-        current.clone_from(&self.singletons);
-        self.by_age.iter().for_each(|&id| flip(current, id));
-        let owners = self.by_age.iter().rev().copied().chain(set_bits(&self.singletons));
-        for owner in owners.take(if only_newest { 1 } else { usize::MAX }) {
-            flip(current, owner);
-            visit(Run { owner, rows: self.rows_of(instance, owner), current });
+        current.clone_from(&self.clusters);
+        let (merged, alone) = (
+            self.by_age.iter().rev().map(|&id| (id, 0)),
+            set_bits(&self.singletons).map(|id| (id, id)),
+        );
+        let mut skip = 0;
+        for (owner, from) in merged.chain(alone) {
+            current[owner as usize / 64] ^= 1 << (owner % 64);
+            if skip == 0 {
+                visit(Run {
+                    owner,
+                    rows: self.rows_of(instance, owner),
+                    current,
+                    from,
+                    blocks: instance.pitch() / LANES,
+                });
+                if step == usize::MAX {
+                    return;
+                }
+                skip = step;
+            }
+            skip -= 1;
         }
     }
 
@@ -113,6 +137,7 @@ impl Dense {
         let ids = [kept, gone];
         let parts = ids.map(|id| self.merged[id as usize].take());
         ids.iter().for_each(|&id| self.singletons[id as usize / 64] &= !(1 << (id % 64)));
+        self.clusters[gone as usize / 64] &= !(1 << (gone % 64));
         if parts.iter().any(Option::is_some) {
             self.by_age.retain(|id| !ids.contains(id));
         }
@@ -144,8 +169,8 @@ impl Dense {
         [x, y]: [Side<'_>; 2],
         run: &mut Cells,
     ) {
-        let mut run = run.writer(shape, instance.items.next_multiple_of(LANES));
-        let row_bytes = instance.items * shape.stride();
+        let mut run = run.writer(shape, instance.pitch());
+        let row_bytes = instance.pitch() * shape.stride();
         let square =
             |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
 
@@ -212,19 +237,6 @@ impl Dense {
             }
         }
     }
-}
-
-/// Asks for the start of `bytes` to be loaded into cache. The processor follows on from there.
-#[inline(always)]
-pub(crate) fn prefetch(bytes: &[u8]) {
-    #[cfg(target_arch = "x86_64")]
-    for line in bytes.iter().step_by(64).take(128) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(line).cast()) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = bytes;
 }
 
 /// One of the two clusters of a merge.

@@ -9,6 +9,7 @@ use crate::cells::Cells;
 use crate::gold::Gold;
 use crate::graph::Graph;
 use crate::linear::LANES;
+use crate::memory::{Aligned, zeros};
 use crate::pack::{CHUNK, Fill, Packer};
 use crate::{Error, Pair, Schema};
 
@@ -44,12 +45,18 @@ pub(crate) struct Visible {
     pub graph: Option<Graph>,
     /// A row for each slot. For all pairs this is the full square, so that an item's pairs are
     /// contiguous, padded to whole blocks for the scorer.
-    pub pair_rows: Vec<u8>,
-    pub item_rows: Vec<u8>,
+    pub pair_rows: Aligned<u8>,
+    pub item_rows: Aligned<u8>,
     pub labels: Vec<String>,
 }
 
 impl Visible {
+    /// The rows from one item's to the next in the square of all pairs.
+    #[inline(always)]
+    pub fn pitch(&self) -> usize {
+        pitch(self.items)
+    }
+
     pub fn slot_count(&self) -> usize {
         self.graph.as_ref().map_or(self.items * self.items, |graph| graph.edges.len())
     }
@@ -170,22 +177,6 @@ impl InstanceBuilder {
         self,
         mut fill: impl FnMut(usize, &[Pair], &mut [f32]),
     ) -> Result<Instance, Error> {
-        self.build_packed(|schema, items, graph| {
-            let mut pairs = Packer::new(schema, &schema.pair);
-            let pair_rows = match graph {
-                Some(graph) => pairs.pack_all(&graph.edges, &mut fill)?,
-                None => pack_square(&mut pairs, items, schema.pair.shape.stride(), &mut fill)?,
-            };
-            let each_item: Vec<_> = (0..items as u32).map(|item| Pair::new(item, item)).collect();
-            Ok((pair_rows, Packer::new(schema, &schema.cluster).pack_all(&each_item, &mut fill)?))
-        })
-    }
-
-    /// Checks everything else before `pack` makes the pair rows and the item rows.
-    pub(crate) fn build_packed(
-        self,
-        pack: impl FnOnce(&Schema, usize, Option<&Graph>) -> Result<(Vec<u8>, Vec<u8>), Error>,
-    ) -> Result<Instance, Error> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
 
         let Self { schema, items, candidates, gold, labels, memory_limit } = self;
@@ -200,7 +191,14 @@ impl InstanceBuilder {
             Candidates::Sparse(pairs) => Some(Graph::new(items, pairs)?),
             Candidates::All => check_all_pairs(&schema, items, memory_limit).map(|()| None)?,
         };
-        let (pair_rows, item_rows) = pack(&schema, items, graph.as_ref())?;
+
+        let mut pairs = Packer::new(&schema, &schema.pair);
+        let pair_rows = match &graph {
+            Some(graph) => pairs.pack_all(&graph.edges, &mut fill)?,
+            None => pack_square(&mut pairs, items, schema.pair.shape.stride(), &mut fill)?,
+        };
+        let each_item: Vec<_> = (0..items as u32).map(|item| Pair::new(item, item)).collect();
+        let item_rows = Packer::new(&schema, &schema.cluster).pack_all(&each_item, &mut fill)?;
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         Ok(Instance {
             visible: Arc::new(Visible {
@@ -234,9 +232,9 @@ fn check_all_pairs(schema: &Schema, items: usize, limit: u64) -> Result<(), Erro
     )
 }
 
-/// The number of rows in the square of an all-pairs instance.
-pub(crate) fn square_rows(items: usize) -> usize {
-    items * items + LANES
+#[inline(always)]
+fn pitch(items: usize) -> usize {
+    items.next_multiple_of(LANES)
 }
 
 fn pack_square(
@@ -244,8 +242,8 @@ fn pack_square(
     items: usize,
     stride: usize,
     fill: Fill<'_>,
-) -> Result<Vec<u8>, Error> {
-    let mut rows = vec![0; square_rows(items) * stride];
+) -> Result<Aligned<u8>, Error> {
+    let mut rows = zeros(items * pitch(items) * stride);
     let n = items as u32;
     let mut pairs =
         (0..n).flat_map(|first| (first + 1..n).map(move |second| Pair { first, second }));
@@ -259,8 +257,8 @@ fn pack_square(
         packer.pack(&chunk, fill)?;
         for (index, pair) in chunk.iter().enumerate() {
             let (first, second) = (pair.first as usize, pair.second as usize);
-            packer.copy_row(index, &mut rows[(first * items + second) * stride..]);
-            packer.copy_row(index, &mut rows[(second * items + first) * stride..]);
+            packer.copy_row(index, &mut rows[(first * pitch(items) + second) * stride..]);
+            packer.copy_row(index, &mut rows[(second * pitch(items) + first) * stride..]);
         }
     }
 }

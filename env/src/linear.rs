@@ -6,6 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::Schema;
 use crate::layout::TOP_LEVEL;
 use crate::row::PER_LEVEL;
@@ -21,6 +23,7 @@ pub(crate) struct Plan {
     pub stride: usize,
     /// For each four bytes of a row, whether they hold two levels rather than eight nibbles.
     holds_levels: Vec<bool>,
+    is_paper: bool,
     nominal: Vec<Nominal>,
     /// The weight's index, the index of the level's two bytes, and whether it is complemented.
     numeric: Vec<(usize, usize, bool)>,
@@ -35,14 +38,19 @@ struct Nominal {
 }
 
 /// One weight vector, compiled.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
     /// By nibble.
-    sums: Vec<[f32; 16]>,
+    sums: Vec<Table>,
     /// The weight of one level, for each two bytes.
     slopes: Vec<f32>,
     base: f32,
 }
+
+/// The score of each value of a nibble.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct Table([f32; 16]);
 
 /// A row of the paper's shape: eight bytes of codes, then four levels.
 const PAPER_PLANES: [bool; 4] = [false, false, true, true];
@@ -54,9 +62,15 @@ impl Plan {
             let shape = storage.shape;
             (0..shape.stride()).step_by(4).map(move |byte| byte >= shape.means_at())
         };
-        let holds_levels =
+        let holds_levels: Vec<_> =
             [&schema.pair, &schema.cluster, &schema.cluster].into_iter().flat_map(planes).collect();
-        let mut plan = Self { stride, holds_levels, nominal: Vec::new(), numeric: Vec::new() };
+        let mut plan = Self {
+            stride,
+            is_paper: holds_levels == PAPER_PLANES,
+            holds_levels,
+            nominal: Vec::new(),
+            numeric: Vec::new(),
+        };
         for field in schema.fields() {
             let bit = 8 * part_offsets[field.part] + field.place.bit;
             if field.values.is_empty() {
@@ -82,11 +96,11 @@ impl Plan {
     #[inline(always)]
     pub fn compile<S: Simd>(&self, simd: S, weights: &[f32], tables: &mut Tables) {
         tables.sums.clear();
-        tables.sums.resize(2 * self.stride, [0.0; 16]);
+        tables.sums.resize(2 * self.stride, Table::default());
         tables.slopes.resize(self.stride / 2, 0.0);
         tables.base = 0.0;
         for field in &self.nominal {
-            let Some(sums) = tables.sums.get_mut(field.nibble) else {
+            let Some(Table(sums)) = tables.sums.get_mut(field.nibble) else {
                 tables.base += weights[field.offset];
                 continue;
             };
@@ -113,7 +127,8 @@ impl Plan {
                         (new.slopes[level] - old.slopes[level]).max(0.0) * f32::from(TOP_LEVEL);
                 }
             } else {
-                for (old, new) in old.sums[8 * plane..][..8].iter().zip(&new.sums[8 * plane..][..8])
+                for (Table(old), Table(new)) in
+                    old.sums[8 * plane..][..8].iter().zip(&new.sums[8 * plane..][..8])
                 {
                     bound += (f32x16::load_array_ref(simd, new)
                         - f32x16::load_array_ref(simd, old))
@@ -124,40 +139,87 @@ impl Plan {
         bound
     }
 
-    /// The scores of the [`LANES`] rows at the start of `rows`.
+    /// The number of planes in a row.
+    pub fn planes(&self) -> usize {
+        self.holds_levels.len()
+    }
+
+    /// Calls `work` with the kernel of `tables` and room for a block's planes. For the paper's
+    /// shape it is compiled once more, with the planes in registers.
     #[inline(always)]
-    pub fn score<S: Simd>(&self, simd: S, tables: &Tables, rows: &[u8]) -> f32x16<S> {
-        let mut scores = f32x16::splat(simd, tables.base);
-        if self.holds_levels == PAPER_PLANES {
-            // Four vectors of four rows each transpose in registers.
-            let rows = &rows[..256];
-            let quarter = |index: usize| load::<S, u32x16<S>>(simd, &rows[64 * index..]);
-            let (front, back) =
-                (quarter(0).deinterleave(quarter(1)), quarter(2).deinterleave(quarter(3)));
-            let (even, odd) = (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
-            scores += tables.codes(simd, 0, even.0);
-            scores += tables.codes(simd, 1, odd.0);
-            scores += tables.levels(simd, 2, even.1);
-            return scores + tables.levels(simd, 3, odd.1);
+    pub fn with_kernel<S: Simd, T>(
+        &self,
+        simd: S,
+        tables: &Tables,
+        mut work: impl FnMut(Kernel<'_>, &mut [u32x16<S>]) -> T,
+    ) -> T {
+        let (Tables { sums, slopes, base }, blank) = (tables, u32x16::splat(simd, 0));
+        if self.is_paper {
+            work(
+                Kernel {
+                    holds_levels: &PAPER_PLANES,
+                    sums: &sums[..16],
+                    slopes: &slopes[..8],
+                    base: *base,
+                },
+                &mut [blank; 4],
+            )
+        } else {
+            let mut planes: SmallVec<[_; 16]> = smallvec![blank; self.planes()];
+            work(
+                Kernel { holds_levels: &self.holds_levels, sums, slopes, base: *base },
+                &mut planes,
+            )
         }
-        for (plane, &holds_levels) in self.holds_levels.iter().enumerate() {
-            let word = |lane: usize| {
-                u32::from_le_bytes(bytemuck::pod_read_unaligned(
-                    &rows[lane * self.stride + 4 * plane..][..4],
-                ))
-            };
-            let words = u32x16::from_fn(simd, word);
+    }
+}
+
+/// Splits the [`LANES`] rows at the start of `rows` into planes: their first four bytes, their next
+/// four, and so on.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>(simd: S, rows: &[u8], planes: &mut [u32x16<S>]) {
+    let stride = 4 * planes.len();
+    let rows = &rows[..LANES * stride];
+    if let [first, second, third, fourth] = planes {
+        let front =
+            load::<S, u32x16<S>>(simd, rows).deinterleave(load::<S, u32x16<S>>(simd, &rows[64..]));
+        let back = load::<S, u32x16<S>>(simd, &rows[128..])
+            .deinterleave(load::<S, u32x16<S>>(simd, &rows[192..]));
+        ((*first, *third), (*second, *fourth)) =
+            (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
+        return;
+    }
+    for (lane, row) in rows.chunks_exact(stride.max(1)).enumerate() {
+        for (plane, bytes) in planes.iter_mut().zip(row.as_chunks().0) {
+            plane[lane] = u32::from_le_bytes(*bytes);
+        }
+    }
+}
+
+/// Borrowed [`Tables`], ready to score.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernel<'a> {
+    holds_levels: &'a [bool],
+    sums: &'a [Table],
+    slopes: &'a [f32],
+    base: f32,
+}
+
+impl Kernel<'_> {
+    /// The scores of a block of rows.
+    #[inline(always)]
+    pub fn score<S: Simd>(&self, simd: S, planes: &[u32x16<S>]) -> f32x16<S> {
+        let mut scores = f32x16::splat(simd, self.base);
+        for (plane, (&words, &holds_levels)) in planes.iter().zip(self.holds_levels).enumerate() {
             scores += if holds_levels {
-                tables.levels(simd, plane, words)
+                self.levels(simd, plane, words)
             } else {
-                tables.codes(simd, plane, words)
+                self.codes(simd, plane, words)
             };
         }
         scores
     }
-}
 
-impl Tables {
     #[inline(always)]
     fn codes<S: Simd>(&self, simd: S, plane: usize, words: u32x16<S>) -> f32x16<S> {
         let sums = &self.sums[8 * plane..][..8];
@@ -165,7 +227,7 @@ impl Tables {
         for (nibble, term) in terms.iter_mut().enumerate() {
             *term = look_up(
                 simd,
-                f32x16::load_array_ref(simd, &sums[nibble]),
+                f32x16::load_array_ref(simd, &sums[nibble].0),
                 words >> (4 * nibble as u32),
             );
         }

@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use crate::layout::{Place, TOP_LEVEL};
+use crate::memory::{Aligned, zeros};
 use crate::schema::Storage;
 use crate::{Aggregate, Domain, Error, Pair, Schema};
 
@@ -27,9 +28,9 @@ impl<'a> Packer<'a> {
     }
 
     /// The rows of `pairs`, end to end.
-    pub fn pack_all(&mut self, pairs: &[Pair], fill: Fill<'_>) -> Result<Vec<u8>, Error> {
+    pub fn pack_all(&mut self, pairs: &[Pair], fill: Fill<'_>) -> Result<Aligned<u8>, Error> {
         let stride = self.storage.shape.stride();
-        let mut rows = vec![0; pairs.len() * stride];
+        let mut rows = zeros(pairs.len() * stride);
         for (start, chunk) in (0..).step_by(CHUNK).zip(pairs.chunks(CHUNK)) {
             self.pack(chunk, fill)?;
             (0..chunk.len())

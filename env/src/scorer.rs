@@ -7,12 +7,11 @@
 
 use std::sync::Arc;
 
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::dense::{Run, set_bits};
 use crate::dynamics::Dynamics;
 use crate::linear::{LANES, Plan, Tables};
+use crate::scan::{Scan, Scratch};
 use crate::shortlist::Shortlist;
 use crate::{Action, CorefEnv, Error, Rank, Row, Schema, Slot};
 
@@ -44,8 +43,8 @@ pub struct LinearScorer {
     shortlist: Shortlist,
     /// The state that the shortlist is for.
     fingerprint: Option<u64>,
-    scratch_ids: Vec<u64>,
-    scratch_rows: Vec<u8>,
+    scratch: Scratch,
+    ranks: Vec<Rank>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,10 +64,10 @@ impl LinearScorer {
             current: Weights::default(),
             reference: Weights::default(),
             has_moved: true,
-            shortlist: Shortlist::new(plan.stride),
+            shortlist: Shortlist::new(),
             fingerprint: None,
-            scratch_ids: Vec::new(),
-            scratch_rows: vec![0; LANES * plan.stride],
+            scratch: Scratch::default(),
+            ranks: Vec::new(),
             schema,
             plan,
         };
@@ -109,8 +108,12 @@ impl LinearScorer {
         if let Some(row) = rows.peek() {
             self.check_schema(row.schema)?;
         }
-        let Self { level, plan, current, scratch_rows, .. } = self;
-        dispatch!(*level, simd => score_rows(simd, plan, &current.tables, scratch_rows, rows, |row, value, _| visit(row, value)));
+        let Self { level, plan, current, scratch, .. } = self;
+        dispatch!(*level, simd => plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| {
+            Scan { simd, kernel, planes, scratch }.rows(&mut rows, |rows, block, _| {
+                rows.iter().zip(block.scores.as_slice()).for_each(|(&row, &score)| visit(row, score));
+            });
+        }));
         Ok(())
     }
 
@@ -120,124 +123,90 @@ impl LinearScorer {
             return Ok(None);
         }
         let dynamics = &env.now.dynamics;
-        loop {
-            self.catch_up(dynamics, 1)?;
-            if let Some(rank) = dispatch!(self.level, simd => self.proven_best(simd)) {
-                return Ok(scored(dynamics, rank));
-            }
-            self.fingerprint = None;
+        let mut best = self.follow(dynamics).then(|| self.proven_best()).flatten();
+        if best.is_none() {
+            self.rescan(dynamics, 1)?;
+            best = self.proven_best();
         }
+        Ok(best.and_then(|rank| scored(dynamics, rank)))
     }
 
     /// The `k` merges of greatest value, best first, or all if there are fewer: a view of fixed
     /// size for neural agents. New weights cost a full scan here.
     pub fn top(&mut self, env: &CorefEnv, k: usize) -> Result<impl Iterator<Item = Scored>, Error> {
         let (dynamics, k) = (&env.now.dynamics, k.min(env.merge_count()));
-        self.fingerprint = self.fingerprint.filter(|_| !self.has_moved);
-        self.catch_up(dynamics, k)?;
-        if self.shortlist.ranks().len() < k {
-            self.fingerprint = None;
-            self.catch_up(dynamics, k)?;
+        if self.has_moved || !self.follow(dynamics) || self.list_ranks() < k {
+            self.rescan(dynamics, k)?;
+            self.list_ranks();
         }
-        let ranks = self.shortlist.ranks();
-        if ranks.len() > k {
-            ranks.select_nth_unstable_by(k, |a, b| b.cmp(a));
-            ranks.truncate(k);
+        if self.ranks.len() > k {
+            self.ranks.select_nth_unstable_by(k, |a, b| b.cmp(a));
+            self.ranks.truncate(k);
         }
-        ranks.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(ranks.iter().filter_map(|&rank| scored(dynamics, rank)))
+        self.ranks.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(self.ranks.iter().filter_map(|&rank| scored(dynamics, rank)))
     }
 
-    fn check_schema(&mut self, schema: &Schema) -> Result<(), Error> {
+    fn list_ranks(&mut self) -> usize {
+        self.ranks.clear();
+        self.ranks.extend(self.shortlist.ranks());
+        self.ranks.len()
+    }
+
+    fn check_schema(&self, schema: &Schema) -> Result<(), Error> {
         if *self.schema == *schema { Ok(()) } else { Err(Error::SchemaMismatch) }
     }
 
-    /// Brings the shortlist up to the state of `dynamics`. A scan lists at least `wanted` merges.
-    fn catch_up(&mut self, dynamics: &Dynamics, wanted: usize) -> Result<(), Error> {
-        if self.fingerprint == Some(dynamics.fingerprint) {
-            return Ok(());
+    /// Brings the shortlist up to the state of `dynamics`, if that is at most one merge away.
+    fn follow(&mut self, dynamics: &Dynamics) -> bool {
+        if let Some(last) =
+            dynamics.last.filter(|last| self.fingerprint == Some(last.fingerprint_before))
+        {
+            let Self { level, plan, reference, shortlist, scratch, .. } = self;
+            dispatch!(*level, simd => plan.with_kernel(simd, &reference.tables, #[inline(always)] |kernel, planes| {
+                shortlist.strike(simd, last.ids.first, last.ids.second);
+                Scan { simd, kernel, planes, scratch }.offer(dynamics, Some(last.ids.first), shortlist);
+            }));
+            self.fingerprint = Some(dynamics.fingerprint);
         }
-        let merged = dynamics.last.filter(|last| self.fingerprint == Some(last.fingerprint_before));
-        if merged.is_none() {
-            self.check_schema(&dynamics.instance.schema)?;
-            self.reference.clone_from(&self.current);
-            self.has_moved = false;
-            // A longer list lasts longer but is swept at every step: the square root balances them.
-            self.shortlist.clear(dynamics.merge_count().isqrt().max(2 * wanted).max(32));
-        }
-        dispatch!(self.level, simd => {
-            if let Some(last) = merged {
-                self.shortlist.strike(simd, last.ids.first, last.ids.second);
-            }
-            self.offer(simd, dynamics, merged.map(|last| last.ids.first));
-        });
-        self.fingerprint = Some(dynamics.fingerprint);
-        Ok(())
+        self.fingerprint == Some(dynamics.fingerprint)
     }
 
-    /// Offers the shortlist the merges of the `newest` cluster, or else all merges.
-    #[inline(always)]
-    fn offer<S: Simd>(&mut self, simd: S, dynamics: &Dynamics, newest: Option<u32>) {
-        let Self { plan, reference, shortlist, scratch_ids, scratch_rows, .. } = self;
-        if dynamics.instance.graph.is_some() || dynamics.has_profiles() {
-            let slots = newest.map_or_else(|| dynamics.slots(Slot(0)), |id| dynamics.slots_of(id));
-            let rows = slots.filter_map(|slot| dynamics.row(slot));
-            return score_rows(
-                simd,
-                plan,
-                &reference.tables,
-                scratch_rows,
-                rows,
-                |row, score, packed| {
-                    shortlist.offer(score, row.slot, row.clusters, packed);
-                },
-            );
+    /// Makes the current weights the reference, and lists at least `wanted` merges under them.
+    fn rescan(&mut self, dynamics: &Dynamics, wanted: usize) -> Result<(), Error> {
+        self.check_schema(&dynamics.instance.schema)?;
+        self.reference.clone_from(&self.current);
+        (self.has_moved, self.fingerprint) = (false, Some(dynamics.fingerprint));
+        // A longer list lasts longer but is swept at every step: the square root balances them.
+        let mut target = (4 * dynamics.merge_count().isqrt()).max(4 * wanted).max(1);
+        loop {
+            let Self { level, plan, reference, shortlist, scratch, .. } = self;
+            dispatch!(*level, simd => plan.with_kernel(simd, &reference.tables, #[inline(always)] |kernel, planes| {
+                let mut scan = Scan { simd, kernel, planes, scratch };
+                shortlist.clear(scan.guess_cutoff(dynamics, target), target, plan.planes());
+                scan.offer(dynamics, None, shortlist);
+            }));
+            // Cutoffs are estimates, and can leave too few.
+            if self.shortlist.ranks().take(wanted).count() == wanted {
+                return Ok(());
+            }
+            target *= 2;
         }
-        // Under all pairs the rows already lie side by side, and are scored where they are.
-        dynamics.dense.for_each_run(
-            &dynamics.instance,
-            newest.is_some(),
-            scratch_ids,
-            #[inline(always)]
-            |Run { owner, rows, current }: Run<'_>| {
-                for first in (0..dynamics.instance.items).step_by(LANES) {
-                    let is_current = u64::from((current[first / 64] >> (first % 64)) as u16);
-                    if is_current == 0 {
-                        continue;
-                    }
-                    let rows = &rows[first * plan.stride..];
-                    let scores = plan.score(simd, &reference.tables, rows);
-                    for lane in set_bits(&[
-                        scores.simd_ge(shortlist.cutoff.score()).to_bitmask() & is_current
-                    ]) {
-                        let (other, row) =
-                            (first as u32 + lane, &rows[lane as usize * plan.stride..]);
-                        shortlist.offer(
-                            scores[lane as usize],
-                            dynamics.dense_slot(owner, other),
-                            [owner, other],
-                            row,
-                        );
-                    }
-                }
-            },
-        );
     }
 
     /// The best listed merge, if no unlisted one can match it.
-    #[inline(always)]
-    fn proven_best<S: Simd>(&self, simd: S) -> Option<Rank> {
+    fn proven_best(&self) -> Option<Rank> {
+        let Self { level, plan, current, reference, shortlist, .. } = self;
         if !self.has_moved {
-            return self.shortlist.best(simd, None);
+            return dispatch!(*level, simd => shortlist.best(simd, None));
         }
-        let Self { plan, current, reference, shortlist, .. } = self;
-        let best = shortlist.best(simd, Some((plan, &current.tables)))?;
-        // A score or the bound is a sum of fewer than `stride` partial sums, each off by an ulp.
-        let rounding = (current.norm + reference.norm) * plan.stride as f32 * 4.0 * f32::EPSILON;
-        let ceiling = shortlist.cutoff.score()
-            + plan.drift(simd, &reference.tables, &current.tables)
-            + rounding;
-        (best.score() > ceiling).then_some(best)
+        let (best, drift) = dispatch!(*level, simd => (
+            plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| shortlist.best(simd, Some((kernel, planes)))),
+            plan.drift(simd, &reference.tables, &current.tables),
+        ));
+        // A score, like the bound, takes fewer than `stride` roundings in a row.
+        let rounding = (current.norm + reference.norm) * plan.stride as f32 * 2.0 * f32::EPSILON;
+        best.filter(|best| best.score() > shortlist.cutoff.score() + drift + rounding)
     }
 }
 
@@ -246,28 +215,62 @@ fn scored(dynamics: &Dynamics, rank: Rank) -> Option<Scored> {
     Some(Scored { action: Action::Merge(a, b), slot: rank.slot(), value: rank.score() })
 }
 
-/// Scores rows from anywhere, by copying them side by side into `block`.
-#[inline(always)]
-fn score_rows<'a, S: Simd>(
-    simd: S,
-    plan: &Plan,
-    tables: &Tables,
-    block: &mut [u8],
-    mut rows: impl Iterator<Item = Row<'a>>,
-    mut visit: impl FnMut(Row<'a>, f32, &[u8]),
-) {
-    let mut batch = smallvec::SmallVec::<[Row<'a>; LANES]>::new();
-    loop {
-        batch.extend(rows.by_ref().take(LANES));
-        if batch.is_empty() {
-            return;
+#[cfg(test)]
+mod tests {
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::{Column, Instance, Rules};
+
+    /// Each step's best merge, with its row, in an episode long enough to need large counters.
+    fn episode(level: Level, binary_columns: usize) -> Vec<(Scored, Vec<u16>)> {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let arities = [[2].repeat(binary_columns), vec![3; 7], vec![16]].concat();
+        let nominal = arities
+            .iter()
+            .enumerate()
+            .map(|(at, &arity)| Column::nominal(at.to_string(), vec!["v"; arity]));
+        let schema = Arc::new(
+            Schema::new(nominal.chain([Column::numeric("x", 0.0..=1.0)]).collect()).unwrap(),
+        );
+        let instance = Instance::builder(Arc::clone(&schema), 90).build(|column, _, values| {
+            values.fill_with(|| {
+                arities
+                    .get(column)
+                    .map_or(rng.random(), |&arity| (rng.random::<u8>() as usize % arity) as f32)
+            });
+        });
+        let mut weights: Vec<f32> =
+            (0..schema.width()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let (mut env, mut scorer) = (
+            CorefEnv::new(Rules::default(), &instance.unwrap()),
+            LinearScorer::new(schema, &weights).unwrap(),
+        );
+        (env.now.dynamics.level, scorer.level) = (level, level);
+        let mut steps = Vec::new();
+        while let Some(action) = env.random_merge(&mut rng) {
+            weights.iter_mut().for_each(|weight| *weight += rng.random_range(-0.01..0.01));
+            scorer.set_weights(&weights).unwrap();
+            let best = scorer.best(&env).unwrap().unwrap();
+            steps.push((best, env.row(best.action).unwrap().fields().collect()));
+            env.step(action).unwrap();
         }
-        for (lane, row) in batch.iter().enumerate() {
-            row.write_packed(&mut block[lane * plan.stride..]);
-        }
-        let scores = plan.score(simd, tables, block);
-        for (lane, row) in batch.drain(..).enumerate() {
-            visit(row, scores[lane], &block[lane * plan.stride..]);
+        steps
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let mut levels = vec![Level::new()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(
+            [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse4_2().map(Level::Sse4_2)]
+                .into_iter()
+                .flatten(),
+        );
+        for binary_columns in [42, 70] {
+            let portable = episode(Level::baseline(), binary_columns);
+            assert!(levels.iter().all(|&level| episode(level, binary_columns) == portable));
         }
     }
 }

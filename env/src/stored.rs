@@ -31,7 +31,9 @@ impl Serialize for Instance {
         let slots: Vec<usize> = match self.sparse_pairs() {
             Some(pairs) => (0..pairs.len()).collect(),
             None => (0..n)
-                .flat_map(|first| (first + 1..n).map(move |second| first * n + second))
+                .flat_map(|first| {
+                    (first + 1..n).map(move |second| first * visible.pitch() + second)
+                })
                 .collect(),
         };
         let mut columns = vec![Vec::new(); visible.schema.columns().len()];
