@@ -136,6 +136,13 @@ impl Document {
         self.empty_nodes.get(index).map(|node| Node::empty(node.position, index))
     }
 
+    /// A word itself, or the neighbour whose sentence an empty node is in.
+    pub(crate) fn host_word(&self, node: Node) -> u32 {
+        let follows =
+            node.empty_index().is_some_and(|it| !self.empty_nodes[it as usize].opens_sentence);
+        node.position.saturating_sub(u32::from(follows))
+    }
+
     pub(crate) fn row(&self, node: Node) -> &Word {
         match node.empty_index() {
             Some(index) => &self.empty_nodes[index as usize].word,

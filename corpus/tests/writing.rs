@@ -113,3 +113,16 @@ fn losses_are_named() {
     }
     assert_eq!(written(&parse(crossing), Format::Jsonlines).1, "");
 }
+
+#[test]
+fn sentences_are_joined_for_a_mention_that_ends_on_the_next_ones_empty_node() {
+    let text = DIARY
+        .replace("punct\t_\n\n#", "punct\tEntity=(e3\n\n#")
+        .replace("1:nsubj\tEntity=", "1:nsubj\tEntity=e3)");
+    let late_header = "# global.Entity = eid-etype-other\n# sent_id = diary-2";
+    let text = text
+        .replace("# global.Entity = eid-etype-head-other\n", "")
+        .replace("# sent_id = diary-2", late_header);
+    let back = &parse(&written(&parse(&text), Format::Conllu).0)[0];
+    assert_eq!((back.sentences.len(), back.label_fields.as_str()), (1, "eid-etype-other"));
+}

@@ -103,8 +103,7 @@ fn scored_mentions<'a>(
         let empty_head =
             (head.1 != Slot::Word).then(|| document.nodes(mention).find(is_head)).flatten();
         let zero = empty_head.map(|node| {
-            let word = head.0.saturating_sub(u32::from(matches!(head.1, Slot::After(_))));
-            let sentence = document.sentences.get(document.sentence_of(word));
+            let sentence = document.sentences.get(document.sentence_of(document.host_word(node)));
             (sentence.map_or(0, |it| it.words.start), document.row(node).deps.as_str())
         });
         let clusters = SmallVec::from_slice(&[mention.entity]);

@@ -33,8 +33,9 @@ pub(crate) fn write(
     for (index, document) in documents.iter().enumerate() {
         losses.count("documents without words", usize::from(document.words.is_empty()));
         let from_conllu = document.origin.as_ref().filter(|origin| origin.format == Format::Conllu);
-        let untouched =
-            from_conllu.is_some_and(|origin| origin.fingerprint == fingerprint(document));
+        let sentences = sentence_ranges(document, losses);
+        let untouched = sentences.len() == document.sentences.len()
+            && from_conllu.is_some_and(|origin| origin.fingerprint == fingerprint(document));
         let has = |key| {
             document.sentences.iter().any(|it| Comments::new(&it.comments).get(key).is_some())
         };
@@ -56,7 +57,7 @@ pub(crate) fn write(
             losses,
             out: &mut text,
         }
-        .document();
+        .document(sentences);
         declared |= document.has_coreference() && !text.is_empty();
         out.write_all(text.as_bytes())?;
         text.clear();
@@ -82,10 +83,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn document(mut self) {
+    fn document(mut self, sentences: Vec<Range<u32>>) {
         let (document, unsplit) = (self.document, Sentence::default());
         let mut previous = None;
-        for (number, words) in (1..).zip(self.sentence_ranges()) {
+        for (number, words) in (1..).zip(sentences) {
             let sentence =
                 document.sentences.get(document.sentence_of(words.start)).unwrap_or(&unsplit);
             self.comments(sentence, previous, number, words.clone());
@@ -93,32 +94,6 @@ impl Writer<'_> {
             self.out.push('\n');
             previous = Some(sentence);
         }
-    }
-
-    /// The sentences, joined where a mention or a dependency would cross from one to the next.
-    fn sentence_ranges(&mut self) -> Vec<Range<u32>> {
-        let document = self.document;
-        let mut spans: Vec<_> = document.mentions.iter().map(|it| (it.start, it.end)).collect();
-        spans.extend((0..).zip(&document.words).filter_map(|(index, word)| {
-            word.parent.map(|parent| (parent.min(index), parent.max(index) + 1))
-        }));
-        let mut reach = vec![0; document.words.len() + 1];
-        spans
-            .iter()
-            .for_each(|&(start, end)| reach[start as usize] = end.max(reach[start as usize]));
-        let (mut ranges, mut start, mut scanned, mut furthest) = (Vec::new(), 0, 0, 0);
-        for end in
-            document.sentences.iter().map(|it| it.words.end).chain([document.words.len() as u32])
-        {
-            furthest = (scanned..end).map(|word| reach[word as usize]).fold(furthest, u32::max);
-            scanned = end;
-            if furthest > end {
-                self.losses.count("sentence boundaries inside a mention", 1);
-            } else if start < end {
-                ranges.push(std::mem::replace(&mut start, end)..end);
-            }
-        }
-        ranges
     }
 
     fn comments(
@@ -148,7 +123,7 @@ impl Writer<'_> {
         }
         comments.set(Key::Speaker, sentence.speaker.as_deref());
         comments.set(Key::Addressee, sentence.addressee.as_deref());
-        if !self.untouched || sentence.words != words {
+        if !self.untouched {
             let name = document.name().replace(|it: char| it.is_whitespace() || it == '/', "_");
             let fresh = (number..).map(|number| format!("{name}-{number}"));
             let mut ids = comments.get(Key::SentId).map(String::from).into_iter().chain(fresh);
@@ -265,4 +240,32 @@ fn stretches(document: &Document) -> Vec<Stretch> {
         }));
     }
     stretches
+}
+
+/// The sentences, joined where a mention or a dependency would cross from one to the next.
+fn sentence_ranges(document: &Document, losses: &mut Losses) -> Vec<Range<u32>> {
+    // For each word, the last one that must be in its sentence.
+    let mut reach = vec![0; document.words.len()];
+    let mut tie = |a: u32, b: u32| {
+        let first = &mut reach[a.min(b) as usize];
+        *first = a.max(b).max(*first);
+    };
+    for mention in &document.mentions {
+        if let Some((first, last)) = mention.pieces().next().zip(mention.pieces().last()) {
+            tie(document.host_word(*first.start()), document.host_word(*last.end()));
+        }
+    }
+    (0..).zip(&document.words).for_each(|(index, word)| tie(index, word.parent.unwrap_or(index)));
+    let (mut ranges, mut start, mut furthest) = (Vec::new(), 0, 0);
+    for Sentence { words, .. } in
+        document.sentences_or_whole().iter().filter(|it| !it.words.is_empty())
+    {
+        furthest = words.clone().map(|word| reach[word as usize]).fold(furthest, u32::max);
+        if furthest >= words.end {
+            losses.count("sentence boundaries inside a mention", 1);
+        } else {
+            ranges.push(std::mem::replace(&mut start, words.end)..words.end);
+        }
+    }
+    ranges
 }
