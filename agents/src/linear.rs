@@ -30,11 +30,16 @@ impl LinearQ {
         schema.dense_names().into_iter().chain(stop).zip(self.weights.iter().copied()).collect()
     }
 
+    /// Scores merges by their own values, leaving `Stop`'s aside.
+    pub fn scorer(&self, schema: &Arc<Schema>) -> Result<LinearScorer, Error> {
+        let merges = &self.weights[..self.weights.len().saturating_sub(STOP_WIDTH)];
+        Ok(LinearScorer::new(Arc::clone(schema), merges)?)
+    }
+
     /// Ranks merges by how much more than `Stop` they are worth.
     pub fn ranker(&self, schema: &Arc<Schema>) -> Result<impl Ranker + use<>, Error> {
-        let (merge, stop) = self.weights.split_at(self.weights.len().saturating_sub(STOP_WIDTH));
-        let scorer = LinearScorer::new(Arc::clone(schema), merge)?;
-        Ok(LinearRanker { agenda: Agenda::new(scorer), stop: stop.to_vec() })
+        let agenda = Agenda::new(self.scorer(schema)?);
+        Ok(LinearRanker { agenda, stop: self.weights[schema.width()..].to_vec() })
     }
 }
 

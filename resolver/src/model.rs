@@ -91,7 +91,7 @@ impl Model {
     }
 
     /// Its greedy policy, for instances of its [schema](Self::schema).
-    pub fn policy(&self) -> Result<Greedy<Box<dyn Ranker + '_>>, Error> {
+    pub fn policy(&self) -> Result<Greedy<Box<dyn Ranker + '_>>, corefgym_agents::Error> {
         Ok(Greedy::new(self.values.ranker(self.schema())?, self.stop))
     }
 
