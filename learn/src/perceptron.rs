@@ -7,9 +7,11 @@
 mod classifier;
 mod multiclass;
 mod rows;
+mod table;
 
 pub use classifier::Classifier;
 pub use multiclass::Multiclass;
+use table::Table;
 
 /// The most classes that a [`Multiclass`] or a [`Classifier`] can have.
 pub const MAX_CLASSES: usize = 256;
@@ -46,16 +48,16 @@ pub fn passive_aggressive_step(loss: f32, squared_norm: f32, cap: f32) -> f32 {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Averaged {
-    weights: Vec<f32>,
+    weights: Table<f32>,
     /// Each change times the number of examples that came before it, summed.
-    missed: Vec<f64>,
+    missed: Table<f64>,
     examples: u64,
 }
 
 impl Averaged {
     /// `len` weights, all zero.
     pub fn new(len: usize) -> Self {
-        Self { weights: vec![0.0; len], missed: vec![0.0; len], examples: 0 }
+        Self { weights: Table::zeroed(len), missed: Table::zeroed(len), examples: 0 }
     }
 
     /// The weights as they are now, to predict with during training.
@@ -101,16 +103,14 @@ impl Averaged {
 
     /// Appends `count` weights that have been zero all along, and returns the first one's index.
     fn grow(&mut self, count: usize) -> usize {
-        let start = self.weights.len();
-        self.weights.resize(start + count, 0.0);
-        self.missed.resize(start + count, 0.0);
-        start
+        self.missed.grow(count);
+        self.weights.grow(count)
     }
 
-    /// Gives a weight the value and history of one in `other`, which has seen as many examples.
-    fn adopt(&mut self, index: usize, other: &Self, other_index: usize) {
-        self.weights[index] = other.weights[other_index];
-        self.missed[index] = other.missed[other_index];
+    /// Moves a weight and its history here from `other`, which has seen as many examples.
+    fn adopt(&mut self, index: usize, other: &mut Self, other_index: usize) {
+        self.weights[index] = std::mem::take(&mut other.weights[other_index]);
+        self.missed[index] = std::mem::take(&mut other.missed[other_index]);
     }
 }
 
@@ -156,7 +156,7 @@ mod tests {
             }
             let means = dense.means();
             let resolution = means.iter().fold(1e-3f32, |most, mean| most.max(mean.abs())) / 127.0;
-            let frozen = Classifier::try_from(Vec::from(sparse.freeze(0.0))).unwrap();
+            let frozen = Classifier::try_from(Vec::from(sparse.freeze(usize::MAX))).unwrap();
             let mut scores = [0.0; MAX_CLASSES];
             for feature in 0..keys {
                 let row = feature as usize * 40..(feature as usize + 1) * 40;
@@ -189,6 +189,15 @@ mod tests {
             learner.score(&[7], &mut scores);
             assert_eq!(scores[..2], [0.0, expected]);
         }
+    }
+
+    #[test]
+    fn freezing_keeps_the_largest_weights() {
+        let mut learner = Multiclass::new(3, 1);
+        learner.update(&[7], &[(0, 127.0), (1, 20.0), (2, -50.0)]);
+        let mut scores = [0.0; MAX_CLASSES];
+        learner.freeze(2).score(&[7], &mut scores);
+        assert_eq!(scores[..3], [127.0, 0.0, -50.0]);
     }
 
     #[test]

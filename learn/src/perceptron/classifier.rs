@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::rows::{self, BLOCK, IDLE_CLASSES, Index, Row, Rows, SLOTS};
+use super::table::{Table, prefetch};
 use super::{Scorer, Scores};
 
 /// A trained [`Multiclass`](super::Multiclass) with 8-bit weights.
@@ -16,8 +17,9 @@ pub struct Classifier {
     classes: usize,
     scale: f32,
     index: Index,
-    sparse: Vec<([u8; SLOTS], [i8; SLOTS])>,
-    dense: Vec<[i8; BLOCK]>,
+    /// Each row's classes, and the bytes of its weights.
+    sparse: Table<[[u8; SLOTS]; 2]>,
+    dense: Table<[i8; BLOCK]>,
 }
 
 impl Classifier {
@@ -27,28 +29,31 @@ impl Classifier {
     }
 
     pub(super) fn with_capacity(classes: usize, scale: f32, rows: usize) -> Self {
-        let (index, sparse) = (Index::with_capacity(rows), Vec::with_capacity(rows));
-        Self { classes, scale, index, sparse, dense: Vec::new() }
+        let (index, sparse) = (Index::with_capacity(rows), Table::with_capacity(rows));
+        Self { classes, scale, index, sparse, dense: Table::default() }
     }
 
     pub(super) fn insert(&mut self, feature: u32, pairs: impl ExactSizeIterator<Item = (u8, i8)>) {
         if pairs.len() > SLOTS {
-            let start = self.dense.len();
+            let start = self.dense.grow(self.blocks());
             self.index.set(feature, Row::Dense(start / self.blocks()));
-            self.dense.resize(start + self.blocks(), [0; BLOCK]);
             let row = self.dense[start..].as_flattened_mut();
             pairs.for_each(|(class, weight)| row[usize::from(class)] = weight);
-        } else if pairs.len() > 0 {
-            self.index.set(feature, Row::Sparse(self.sparse.len()));
+        } else {
+            let row = self.sparse.grow(1);
+            self.index.set(feature, Row::Sparse(row));
             let (mut classes, mut weights) = (IDLE_CLASSES, [0; SLOTS]);
             pairs.enumerate().for_each(|(slot, pair)| (classes[slot], weights[slot]) = pair);
-            self.sparse.push((classes, weights));
+            self.sparse[row] = [classes, weights.map(i8::cast_unsigned)];
         }
     }
 
     fn pairs(&self, row: Row) -> Vec<(u8, i8)> {
         let mut pairs: Vec<_> = match row {
-            Row::Sparse(row) => self.sparse[row].0.into_iter().zip(self.sparse[row].1).collect(),
+            Row::Sparse(row) => {
+                let (&classes, &weights) = self.sparse(row);
+                classes.into_iter().zip(weights).collect()
+            }
             Row::Dense(row) => {
                 let weights = self.dense[row * self.blocks()..][..self.blocks()].as_flattened();
                 (0..=u8::MAX).zip(weights.iter().copied()).collect()
@@ -125,7 +130,8 @@ impl Rows for Classifier {
 
     #[inline(always)]
     fn plus(sum: i16, weight: i8) -> i16 {
-        sum.saturating_add(weight.into())
+        // Overflow would take more than 250 features, all near the largest weight.
+        sum.wrapping_add(weight.into())
     }
 
     fn index(&self) -> &Index {
@@ -142,8 +148,13 @@ impl Rows for Classifier {
 
     #[inline(always)]
     fn sparse(&self, row: usize) -> (&[u8; SLOTS], &[i8; SLOTS]) {
-        let (classes, weights) = &self.sparse[row];
-        (classes, weights)
+        let [classes, weights] = &self.sparse[row];
+        (classes, bytemuck::cast_ref(weights))
+    }
+
+    #[inline(always)]
+    fn prefetch_sparse(&self, row: usize) {
+        prefetch(&self.sparse, row);
     }
 }
 

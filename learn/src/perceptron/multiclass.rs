@@ -1,6 +1,7 @@
 //! The multiclass perceptron in training.
 
 use super::rows::{self, BLOCK, IDLE_CLASSES, Index, Row, Rows, SLOTS};
+use super::table::{Table, prefetch};
 use super::{Averaged, Classifier, MAX_CLASSES, Scorer, Scores};
 
 /// The number of counters that features share while they wait to be admitted.
@@ -13,12 +14,13 @@ const WAITING_ROOM: usize = 1 << 25;
 pub struct Multiclass {
     classes: usize,
     index: Index,
-    /// For each sparse row, its classes and how many of them are in use.
-    slots: Vec<([u8; SLOTS], u8)>,
+    /// For each sparse row, its classes, and how many of them are in use.
+    slots: Table<[u8; SLOTS]>,
+    used: Table<u8>,
     sparse: Averaged,
     dense: Averaged,
     admission: u8,
-    waiting: Vec<u8>,
+    waiting: Table<u8>,
 }
 
 impl Multiclass {
@@ -34,11 +36,12 @@ impl Multiclass {
         Self {
             classes,
             index: Index::with_capacity(0),
-            slots: Vec::new(),
+            slots: Table::default(),
+            used: Table::default(),
             sparse: Averaged::default(),
             dense: Averaged::default(),
             admission,
-            waiting: vec![0; if admission > 1 { WAITING_ROOM } else { 0 }],
+            waiting: Table::zeroed(if admission > 1 { WAITING_ROOM } else { 0 }),
         }
     }
 
@@ -48,6 +51,7 @@ impl Multiclass {
     /// If a class is out of range.
     pub fn update(&mut self, features: &[u32], changes: &[(u8, f32)]) {
         assert!(changes.iter().all(|&(class, _)| usize::from(class) < self.classes));
+        features.iter().for_each(|&feature| self.prefetch_update(feature, changes));
         for &feature in features {
             let Some(mut row) = self.index.get(feature).or_else(|| self.admit(feature)) else {
                 continue;
@@ -64,22 +68,26 @@ impl Multiclass {
         self.dense.tick();
     }
 
-    /// The averaged weights, rounded to 8 bits, without those smaller in size than `threshold`.
-    pub fn freeze(&self, threshold: f32) -> Classifier {
+    /// The averaged weights, rounded to 8 bits: the largest in size, and at most `limit` of them.
+    pub fn freeze(&self, limit: usize) -> Classifier {
         let (sparse, dense) = (self.sparse.means(), self.dense.means());
         let largest = sparse.iter().chain(&dense).fold(0.0f32, |most, mean| most.max(mean.abs()));
         let scale = largest.max(f32::EPSILON) / 127.0;
-        let round = |(class, &mean): (u8, &f32)| {
-            let weight = (mean / scale).round() as i8;
-            (weight != 0 && mean.abs() >= threshold).then_some((class, weight))
+        let sizes = sparse.iter().chain(&dense).map(|mean| mean.abs());
+        let mut sizes: Vec<f32> = sizes.filter(|&size| size > scale / 2.0).collect();
+        let threshold = match sizes.len().checked_sub(limit.saturating_add(1)) {
+            Some(dropped) => *sizes.select_nth_unstable_by(dropped, f32::total_cmp).1,
+            None => scale / 2.0,
         };
-        let mut classifier = Classifier::with_capacity(self.classes, scale, 0);
-        let mut pairs = Vec::new();
+        let round = |(class, &mean): (u8, &f32)| {
+            (mean.abs() > threshold).then(|| (class, (mean / scale).round() as i8))
+        };
+        let (mut pairs, mut rows) = (Vec::new(), Vec::new());
         for (feature, row) in self.index.iter() {
-            pairs.clear();
+            let start = pairs.len();
             match row {
                 Row::Sparse(row) => {
-                    let means = self.slots[row].0.into_iter().zip(&sparse[row * SLOTS..]);
+                    let means = self.slots[row].into_iter().zip(&sparse[row * SLOTS..]);
                     pairs.extend(means.filter_map(round));
                 }
                 Row::Dense(row) => {
@@ -87,9 +95,29 @@ impl Multiclass {
                     pairs.extend((0..=u8::MAX).zip(means).filter_map(round));
                 }
             }
-            classifier.insert(feature, pairs.iter().copied());
+            if start < pairs.len() {
+                rows.push((feature, start..pairs.len()));
+            }
         }
+        let mut classifier = Classifier::with_capacity(self.classes, scale, rows.len());
+        rows.into_iter()
+            .for_each(|(feature, row)| classifier.insert(feature, pairs[row].iter().copied()));
         classifier
+    }
+
+    fn prefetch_update(&self, feature: u32, changes: &[(u8, f32)]) {
+        match self.index.get(feature) {
+            None => prefetch(&self.waiting, feature as usize % WAITING_ROOM),
+            Some(Row::Sparse(row)) => {
+                prefetch(&self.used, row);
+                prefetch(&self.sparse.missed, row * SLOTS);
+            }
+            Some(Row::Dense(row)) => {
+                for &(class, _) in changes {
+                    prefetch(&self.dense.missed, row * self.width() + usize::from(class));
+                }
+            }
+        }
     }
 
     fn width(&self) -> usize {
@@ -103,8 +131,10 @@ impl Multiclass {
             *count += 1;
             return None;
         }
-        let row = Row::Sparse(self.slots.len());
-        self.slots.push((IDLE_CLASSES, 0));
+        let number = self.slots.grow(1);
+        let row = Row::Sparse(number);
+        self.slots[number] = IDLE_CLASSES;
+        self.used.grow(1);
         self.sparse.grow(SLOTS);
         self.index.set(feature, row);
         Some(row)
@@ -119,7 +149,7 @@ impl Multiclass {
                 return row;
             }
         };
-        let (classes, len) = &mut self.slots[number];
+        let (classes, len) = (&mut self.slots[number], &mut self.used[number]);
         let used = usize::from(*len);
         let slot = classes[..used].iter().position(|&other| other == class).unwrap_or(used);
         if slot < SLOTS {
@@ -131,11 +161,8 @@ impl Multiclass {
         let classes = *classes;
         let start = self.dense.grow(self.width());
         for (slot, other) in classes.into_iter().enumerate() {
-            self.dense.adopt(start + usize::from(other), &self.sparse, number * SLOTS + slot);
+            self.dense.adopt(start + usize::from(other), &mut self.sparse, number * SLOTS + slot);
         }
-        // The abandoned row must not set the scale of the frozen weights.
-        let zero = Averaged::new(1);
-        (0..SLOTS).for_each(|slot| self.sparse.adopt(number * SLOTS + slot, &zero, 0));
         let row = Row::Dense(start / self.width());
         self.index.set(feature, row);
         self.add(feature, row, class, change)
@@ -165,7 +192,13 @@ impl Rows for Multiclass {
 
     #[inline(always)]
     fn sparse(&self, row: usize) -> (&[u8; SLOTS], &[f32; SLOTS]) {
-        (&self.slots[row].0, &self.sparse.current().as_chunks().0[row])
+        (&self.slots[row], &self.sparse.current().as_chunks().0[row])
+    }
+
+    #[inline(always)]
+    fn prefetch_sparse(&self, row: usize) {
+        prefetch(&self.slots, row);
+        prefetch(self.sparse.current(), row * SLOTS);
     }
 }
 

@@ -7,6 +7,7 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::table::{Table, prefetch};
 use super::{MAX_CLASSES, Scores};
 
 /// The pairs in a sparse row.
@@ -17,7 +18,7 @@ pub const BLOCK: usize = 32;
 pub const IDLE_CLASSES: [u8; SLOTS] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 const BUCKET: usize = 8;
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
 /// A row's number among the rows of its kind.
 #[derive(Clone, Copy, Debug)]
@@ -44,24 +45,19 @@ impl Row {
     }
 }
 
-/// One cache line, filled from the front.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
-struct Bucket {
-    keys: [u32; BUCKET],
-    rows: [u32; BUCKET],
-}
+/// Keys and their packed rows: one cache line, filled from the front.
+type Bucket = [[u32; BUCKET]; 2];
 
 /// A hash table from features, which are hashes already, to rows. It is at most half full.
 #[derive(Clone, Debug)]
 pub struct Index {
-    buckets: Vec<Bucket>,
+    buckets: Table<Bucket>,
     len: usize,
 }
 
 impl Index {
     pub fn with_capacity(features: usize) -> Self {
-        Self { buckets: vec![Bucket::default(); features * 2 / BUCKET + 2], len: 0 }
+        Self { buckets: Table::zeroed(features * 2 / BUCKET + 2), len: 0 }
     }
 
     #[inline(always)]
@@ -78,7 +74,7 @@ impl Index {
     fn packed(&self, key: u32) -> u32 {
         let mut at = self.home(key);
         loop {
-            let Bucket { keys, rows } = &self.buckets[at];
+            let [keys, rows] = &self.buckets[at];
             let mut row = 0;
             for slot in 0..BUCKET {
                 row |= rows[slot] & u32::from(keys[slot] == key).wrapping_neg();
@@ -91,6 +87,7 @@ impl Index {
         }
     }
 
+    #[inline]
     pub fn get(&self, key: u32) -> Option<Row> {
         Row::unpack(self.packed(key))
     }
@@ -104,7 +101,7 @@ impl Index {
         }
         let mut at = self.home(key);
         loop {
-            let Bucket { keys, rows } = &mut self.buckets[at];
+            let [keys, rows] = &mut self.buckets[at];
             if let Some(slot) = (0..BUCKET).find(|&slot| rows[slot] == 0 || keys[slot] == key) {
                 self.len += usize::from(rows[slot] == 0);
                 (keys[slot], rows[slot]) = (key, row.pack());
@@ -115,7 +112,7 @@ impl Index {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, Row)> {
-        let slots = self.buckets.iter().flat_map(|bucket| bucket.keys.iter().zip(&bucket.rows));
+        let slots = self.buckets.iter().flat_map(|[keys, rows]| keys.iter().zip(rows));
         slots.filter_map(|(&key, &row)| Some((key, Row::unpack(row)?)))
     }
 }
@@ -131,6 +128,7 @@ pub trait Rows {
     fn blocks(&self) -> usize;
     fn dense(&self) -> &[[Self::Weight; BLOCK]];
     fn sparse(&self, row: usize) -> (&[u8; SLOTS], &[Self::Weight; SLOTS]);
+    fn prefetch_sparse(&self, row: usize);
 }
 
 /// Sets `scores` to `scale` times the sum of the features' rows.
@@ -145,6 +143,7 @@ fn sum_rows<R: Rows>(rows: &R, features: &[u32], scale: f32, scores: &mut Scores
     let (mut sparse, mut dense) = ([0; BATCH], [0; BATCH]);
     for batch in features.chunks(BATCH) {
         let (mut sparse_len, mut dense_len) = (0, 0);
+        batch.iter().for_each(|&feature| prefetch(&index.buckets, index.home(feature)));
         for &feature in batch {
             let row = index.packed(feature);
             sparse[sparse_len % BATCH] = row >> 2;
@@ -152,6 +151,13 @@ fn sum_rows<R: Rows>(rows: &R, features: &[u32], scale: f32, scores: &mut Scores
             sparse_len += row as usize & 1;
             dense_len += row as usize >> 1 & 1;
         }
+        for &row in &dense[..dense_len] {
+            let weights = dense_weights.as_flattened();
+            for line in (0..blocks * BLOCK).step_by(64 / size_of::<R::Weight>()) {
+                prefetch(weights, row as usize * blocks * BLOCK + line);
+            }
+        }
+        sparse[..sparse_len].iter().for_each(|&row| rows.prefetch_sparse(row as usize));
         for (block, total) in sums.as_chunks_mut::<BLOCK>().0[..blocks].iter_mut().enumerate() {
             let mut sum = *total;
             for &row in &dense[..dense_len] {
