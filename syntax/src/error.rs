@@ -1,0 +1,61 @@
+//! What can go wrong in loading, training and parsing.
+
+use crate::Templates;
+
+/// An error in loading, training or parsing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes do not start as a parser model does.
+    #[error("this is not a corefgym parser model")]
+    NotAModel,
+    /// The model has another format version.
+    #[error("the parser model has format version {found}, and this build reads {expected}")]
+    Version {
+        /// The model's version.
+        found: u8,
+        /// The version that this build reads.
+        expected: u8,
+    },
+    /// The model is cut short or altered.
+    #[error("the parser model is damaged")]
+    Damaged,
+    /// The training documents hold no dependency arc.
+    #[error("there are no dependency trees to train on")]
+    NoTrees,
+    /// A sentence of the training data cannot be learned from.
+    #[error("{document}, sentence {sentence}: {problem}")]
+    BadSentence {
+        /// The document's file and line, or else its name.
+        document: String,
+        /// The sentence's `sent_id`, or else its number in the document, from 1.
+        sentence: String,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// An input or a setting is outside its limits.
+    #[error("the number of {what} is {found}, and must be from {least} to {most}")]
+    OutOfRange {
+        /// What was counted.
+        what: &'static str,
+        /// The count.
+        found: usize,
+        /// The lower limit.
+        least: usize,
+        /// The upper limit.
+        most: usize,
+    },
+    /// No feature template has this name.
+    #[error("no template is named {0:?}; there are {all}", all = Templates::ALL.names().collect::<Vec<_>>().join(", "))]
+    UnknownTemplate(String),
+}
+
+pub(crate) fn check_range(
+    what: &'static str,
+    found: usize,
+    least: usize,
+    most: usize,
+) -> Result<(), Error> {
+    let within = (least..=most).contains(&found);
+    within.then_some(()).ok_or(Error::OutOfRange { what, found, least, most })
+}

@@ -1,0 +1,166 @@
+//! The whole pipeline, and its stored form.
+
+use std::sync::LazyLock;
+
+use corefgym_corpus::{Document, Format, Sentence, Word};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::easy_first::{EasyFirst, Token};
+use crate::error::{Error, check_range};
+use crate::lemmatizer::Lemmatizer;
+use crate::lexeme::Lexeme;
+use crate::splitter::Splitter;
+use crate::tagger::Tagger;
+use crate::text::{ParsedText, segment};
+
+const MAGIC: &[u8] = b"corefgym parser\n";
+/// Raise this when the layout changes, or any feature: weights are stored by feature hash.
+const VERSION: u8 = 1;
+/// CoNLL-U marks its sentences, so a document of one is believed up to this many words.
+const LONGEST_LONE_SENTENCE: usize = 250;
+
+/// A tokenizer, sentence splitter, tagger, lemmatizer and dependency parser.
+///
+/// It is `Send + Sync`. Sentences are parsed in parallel on rayon's current pool, and the result
+/// does not depend on the number of threads.
+#[derive(Clone)]
+pub struct Parser(pub(crate) Models);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Models {
+    pub splitter: Splitter,
+    pub tagger: Tagger,
+    pub lemmatizer: Lemmatizer,
+    pub easy_first: EasyFirst,
+}
+
+impl Parser {
+    /// The shipped English model, loaded on first use.
+    pub fn english() -> &'static Self {
+        static ENGLISH: LazyLock<Parser> = LazyLock::new(|| {
+            Parser::from_bytes(corefgym_model_english::PARSER).expect("the shipped model is sound")
+        });
+        &ENGLISH
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are something else, of another format version, or damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotAModel)?;
+        let (&found, rest) = rest.split_first().ok_or(Error::Damaged)?;
+        if found != VERSION {
+            return Err(Error::Version { found, expected: VERSION });
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or(Error::Damaged)?;
+        let intact = *checksum == crc32fast::hash(body).to_le_bytes();
+        let models = intact.then(|| postcard::from_bytes(body).ok()).flatten();
+        models.map(Self).ok_or(Error::Damaged)
+    }
+
+    /// The model, with its format version and a checksum.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body = postcard::to_stdvec(&self.0).expect("every part has a known length");
+        [MAGIC, &[VERSION], &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+    }
+
+    /// Splits English text into paragraphs, sentences and words, and parses it.
+    ///
+    /// A blank line ends a paragraph and its sentence. A single line break counts as a space.
+    ///
+    /// # Errors
+    /// If the text has 4 GiB or more.
+    pub fn parse_text(&self, text: &str) -> Result<ParsedText, Error> {
+        check_range("bytes in a text", text.len(), 0, u32::MAX as usize)?;
+        let mut parsed = segment(text, &self.0.splitter);
+        self.parse_sentences(&mut parsed.document);
+        Ok(parsed)
+    }
+
+    /// Replaces a document's lemmas, tags and trees, from its word forms alone.
+    ///
+    /// Words and mentions stay, and each mention's head is found again. FEATS and DEPS, which would
+    /// describe the old analysis, are cleared. A document without sentence breaks gets them, never
+    /// inside a mention or a multiword token; one sentence of CoNLL-U is taken as it is, up to 250
+    /// words.
+    pub fn annotate(&self, document: &mut Document) {
+        let is_conllu = document.origin.as_ref().is_some_and(|it| it.format == Format::Conllu);
+        let believed = is_conllu && document.words.len() <= LONGEST_LONE_SENTENCE;
+        if document.sentences.len() <= usize::from(!believed) && !document.words.is_empty() {
+            self.add_breaks(document);
+        }
+        self.parse_sentences(document);
+        document.recompute_heads();
+    }
+
+    fn add_breaks(&self, document: &mut Document) {
+        // For each word, the furthest end of the spans that start there; then, of those up to there.
+        let mut reach = vec![0; document.words.len() + 1];
+        let mentions = document.mentions.iter().map(|mention| {
+            let mut pieces = mention.pieces().flat_map(|it| [*it.start(), *it.end()]);
+            // An empty node could fall on either side of a break, so keep both its neighbours.
+            let margin = u32::from(pieces.any(|node| node.empty_index().is_some()));
+            mention.start.saturating_sub(margin)..mention.end + margin
+        });
+        for span in mentions.chain(document.multiword_tokens.iter().map(|it| it.words.clone())) {
+            reach[span.start as usize] = reach[span.start as usize].max(span.end as usize);
+        }
+        (1..reach.len()).for_each(|at| reach[at] = reach[at].max(reach[at - 1]));
+
+        let starts = self.0.splitter.starts(&lexemes(&document.words), |at| reach[at - 1] <= at);
+        if starts.len() == document.sentences.len() {
+            return;
+        }
+        let ends = starts.iter().skip(1).copied().chain([document.words.len()]);
+        let whole =
+            Sentence { comments: String::new(), ..document.sentences.pop().unwrap_or_default() };
+        let sentence = |(&start, end): (&usize, usize)| Sentence {
+            words: start as u32..end as u32,
+            ..whole.clone()
+        };
+        document.sentences = starts.iter().zip(ends).map(sentence).collect();
+        document.empty_nodes.iter_mut().for_each(|node| node.word.deps.clear());
+    }
+
+    fn parse_sentences(&self, document: &mut Document) {
+        let mut rest = &mut document.words[..];
+        let take = |sentence: &Sentence| {
+            Some((sentence.words.start, rest.split_off_mut(..sentence.words.len())?))
+        };
+        let sentences: Vec<_> = document.sentences.iter().map_while(take).collect();
+        sentences.into_par_iter().for_each(|(start, words)| self.parse_sentence(start, words));
+    }
+
+    fn parse_sentence(&self, start: u32, words: &mut [Word]) {
+        let Models { tagger, lemmatizer, easy_first, .. } = &self.0;
+        let lexemes = lexemes(words);
+        let tokens = Token::all(&lexemes, &tagger.tag(&lexemes), &tagger.tags);
+        for ((word, token), arc) in words.iter_mut().zip(&tokens).zip(easy_first.parse(&tokens)) {
+            let tag = &tagger.tags[token.tag_number];
+            *word = Word {
+                form: std::mem::take(&mut word.form),
+                misc: std::mem::take(&mut word.misc),
+                upos: tag.upos.as_str().into(),
+                xpos: tag.xpos.as_str().into(),
+                parent: arc.map(|(head, _)| start + head as u32),
+                deprel: arc
+                    .map_or("root", |(_, relation)| &easy_first.relations[relation].name)
+                    .into(),
+                ..Word::default()
+            };
+            word.lemma = lemmatizer.lemma(word).into();
+        }
+    }
+}
+
+impl std::fmt::Debug for Parser {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Parser").finish_non_exhaustive()
+    }
+}
+
+fn lexemes(words: &[Word]) -> Vec<Lexeme> {
+    Lexeme::all(words.iter().map(|word| &*word.form))
+}
