@@ -59,6 +59,10 @@ impl Lexeme {
         forms.into_iter().map(describe).collect()
     }
 
+    pub fn ends_in_stop(&self) -> bool {
+        self.suffixes[0] == Atom::NULL & Atom::number('.' as usize)
+    }
+
     fn new(form: &str, buffer: &mut String) -> Self {
         let mut lexeme = Self { form: Atom::of(form), shape: shape(form), ..Self::NULL };
         lexeme.capitalised = form.starts_with(char::is_uppercase);

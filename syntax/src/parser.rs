@@ -13,6 +13,7 @@ use crate::lexeme::Lexeme;
 use crate::splitter::Splitter;
 use crate::tagger::Tagger;
 use crate::text::{ParsedText, segment};
+use crate::tokenizer::continues;
 
 const MAGIC: &[u8] = b"corefgym parser\n";
 /// Raise this when the layout changes, or any feature: weights are stored by feature hash.
@@ -109,7 +110,9 @@ impl Parser {
         }
         (1..reach.len()).for_each(|at| reach[at] = reach[at].max(reach[at - 1]));
 
-        let starts = self.0.splitter.starts(&lexemes(&document.words), |at| reach[at - 1] <= at);
+        let form = |at: usize| &*document.words[at].form;
+        let may_start = |at: usize| reach[at - 1] <= at && !continues(form(at - 1), form(at));
+        let starts = self.0.splitter.starts(&lexemes(&document.words), may_start);
         if starts.len() == document.sentences.len() {
             return;
         }

@@ -10,6 +10,9 @@ use crate::lexeme::{Lexeme, neighbour};
 use crate::tokenizer::is_abbreviation;
 
 const REGIME: Regime = Regime { margin: 40.0, dropout: 0.1, admission: 2, weights: 50_000 };
+/// The lead that a break needs where no punctuation suggests one. Cutting a sentence in two harms
+/// its mentions more than joining a heading to the next.
+const CAUTION: f32 = 12.0;
 /// Go on, and break.
 const OUTCOMES: [Outcome; 2] = [[0, 0], [1, 1]];
 
@@ -24,7 +27,12 @@ impl Splitter {
         for at in (1..words.len()).filter(|&at| may_start(at)) {
             describe(words, starts[starts.len() - 1], at, &mut features);
             self.0.score(&features.keys, &mut scores);
-            if scores[1] > scores[0] {
+            let needed = if words[at - 1].punctuation || words[at - 1].ends_in_stop() {
+                0.0
+            } else {
+                CAUTION
+            };
+            if scores[1] - scores[0] > needed {
                 starts.push(at);
             }
         }

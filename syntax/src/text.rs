@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::lexeme::Lexeme;
 use crate::splitter::Splitter;
-use crate::tokenizer::{Gap, Span, is_abbreviation, tokenize};
+use crate::tokenizer::{Gap, Span, continues, is_abbreviation, tokenize};
 
 /// A document made from raw text, and where its words are in that text.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +28,8 @@ pub fn segment(text: &str, splitter: &Splitter) -> ParsedText {
             let run_on = || {
                 form(at - 1).ends_with(['.', '!', '?']) && form(at).starts_with(char::is_uppercase)
             };
-            spans[at].gap == Gap::Space || spans[at].gap == Gap::Nothing && run_on()
+            let apart = spans[at].gap == Gap::Space || spans[at].gap == Gap::Nothing && run_on();
+            apart && !continues(form(at - 1), form(at))
         };
         splitter.starts(&Lexeme::all((0..spans.len()).map(form)), may_start)
     };

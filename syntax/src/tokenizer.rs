@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-pub use self::english::is_abbreviation;
 use self::english::{
     EMOTICONS, contraction_start, is_apostrophe, is_elided, is_prefix, unit_start,
 };
+pub use self::english::{continues, is_abbreviation};
 
 /// How far past a word's start or a stop the rules look.
 const LOOKAHEAD: usize = 64;

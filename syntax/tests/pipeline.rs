@@ -81,6 +81,17 @@ fn paragraphs_end_sentences_and_line_breaks_do_not() {
 }
 
 #[test]
+fn doubtful_gaps_do_not_end_a_sentence() {
+    for text in [
+        "see fig. 3 for details.",
+        "We met Prof. He in May.",
+        "Yesterday Obama told Congress The Times was wrong.",
+    ] {
+        assert_eq!(sentences(&parse(text).document), [text]);
+    }
+}
+
+#[test]
 fn extreme_input_gives_valid_trees() {
     for text in
         ["", " \n\u{FEFF}", "👩‍👩‍👧 🙂🙂", "Привет, мир. 你好。 مرحبا", "https://example.org/?q=1"]

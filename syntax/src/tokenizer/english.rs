@@ -9,6 +9,9 @@ const ABBREVIATIONS: &str = "al approx apr assn aug ave blvd bros capt cf cmdr c
     tues univ v viz vol vols vs";
 /// Abbreviations that are also words, and keep their stop only before a number.
 const BEFORE_NUMBERS: &str = "art b c ca ch d ext mar no nos p para sec tel";
+/// Abbreviations that always have more after them.
+const LEADING: &str =
+    "capt cf dr e.g gen gov i.e lt messrs mlle mme mr mrs ms mt prof rev sen sgt v viz vs";
 /// Prefixes that keep their hyphen.
 const PREFIXES: &str = "anti arch bi co counter cross de e eco ex extra hyper inter intra macro \
     mega micro mid mini mis multi neo non over pan post pre pro proto pseudo psycho quasi re semi \
@@ -33,6 +36,13 @@ pub fn is_abbreviation(word: &str, following: &str) -> bool {
     let dotted = word.contains('.') && word.split('.').all(letter);
     let numbered = following.trim_start().starts_with(|c: char| c.is_ascii_digit());
     initial || dotted || listed(ABBREVIATIONS, word) || numbered && listed(BEFORE_NUMBERS, word)
+}
+
+/// Whether `word` is an abbreviation that cannot end a sentence before `next`.
+pub fn continues(word: &str, next: &str) -> bool {
+    let Some(stem) = word.strip_suffix('.') else { return false };
+    let minor = next.starts_with(|c: char| c.is_lowercase() || c.is_numeric());
+    listed(LEADING, stem) || minor && is_abbreviation(stem, next)
 }
 
 pub fn is_prefix(word: &str) -> bool {
