@@ -1,6 +1,7 @@
 //! The easy-first dependency parser: of all actions on neighbouring unattached words, take the best.
 
 mod additions;
+mod agenda;
 mod figure;
 mod menu;
 mod oracle;
@@ -8,12 +9,10 @@ mod state;
 mod templates;
 mod training;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use corefgym_learn::perceptron::{Classifier, Scorer};
 use serde::{Deserialize, Serialize};
 
+use self::agenda::Agenda;
 use self::menu::Menu;
 pub use self::oracle::in_order_ranks;
 use self::state::{Action, State};
@@ -24,9 +23,8 @@ use crate::atom::Features;
 use crate::learner::NO_SCORES;
 use crate::tagset::Relation;
 
-/// After an action, pairs nearer to it than this are scored again at once. The others whose windows
-/// changed keep their old score until it comes to the top.
-const EAGER_REACH: usize = 2;
+/// The lead that training demands of a right action, which sets the scale of all scores.
+const MARGIN: f32 = 300.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EasyFirst {
@@ -41,40 +39,24 @@ impl EasyFirst {
     pub fn parse(&self, tokens: &[Token]) -> Vec<Arc> {
         let mut state = State::new(tokens);
         let (mut features, mut scores) = (Features::default(), NO_SCORES);
-        // An entry of the agenda counts only while it has its pair's latest stamp.
-        let mut agenda = BinaryHeap::new();
-        let mut stamps = vec![0u32; tokens.len()];
-        let mut stale = vec![false; tokens.len()];
-        let mut due: Vec<usize> = (0..tokens.len().saturating_sub(1)).collect();
+        let mut agenda = Agenda::new(tokens.len());
         while state.unattached > 1 {
-            for pair in due.drain(..) {
+            let (pair, action) = agenda.pop().expect("every pair is on the agenda");
+            if !state.is_pair(pair) {
+                continue;
+            }
+            let Some(action) = action.filter(|&it| it != Action::SWAP || state.may_swap(pair))
+            else {
                 self.templates.extract(&state, pair, &mut features);
                 self.classifier.score(&features.keys, &mut scores);
                 let (action, score) = self.menu.choose(&state, pair, &scores);
-                (stamps[pair], stale[pair]) = (stamps[pair] + 1, false);
-                agenda.push((ordered(score), Reverse(pair), action, stamps[pair]));
-            }
-            let (_, Reverse(pair), action, stamp) = agenda.pop().expect("every pair has an entry");
-            if stamp != stamps[pair] || !state.is_pair(pair) {
+                agenda.set(pair, score, Some(action));
                 continue;
-            }
-            if stale[pair] || action == Action::SWAP && !state.may_swap(pair) {
-                due.push(pair);
-                continue;
-            }
+            };
             for (pair, distance) in state.apply(pair, action, &self.relations) {
-                stale[pair] = true;
-                if distance < EAGER_REACH {
-                    due.push(pair);
-                }
+                agenda.invalidate(pair, distance);
             }
         }
         state.arcs
     }
-}
-
-/// An integer that sorts as `score` does.
-fn ordered(score: f32) -> i32 {
-    let bits = score.to_bits() as i32;
-    bits ^ ((bits >> 31) & i32::MAX)
 }

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use corefgym_corpus::Word;
-use serde::{Deserialize, Serialize};
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::atom::{Atom, flag};
 use crate::lexeme::fold;
@@ -44,7 +45,13 @@ fn recase(form: &str, lowercase: bool) -> String {
 pub struct Lemmatizer {
     edits: Vec<Edit>,
     /// The edit for a context, wherever the more general contexts would give another.
-    rules: BTreeMap<u32, usize>,
+    #[serde(serialize_with = "in_order")]
+    rules: HashMap<u32, usize>,
+}
+
+/// Equal models must be stored as equal bytes.
+fn in_order<S: Serializer>(rules: &HashMap<u32, usize>, serializer: S) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(rules).serialize(serializer)
 }
 
 impl Lemmatizer {
@@ -70,7 +77,7 @@ impl Lemmatizer {
         let edits: Vec<_> =
             types.iter().map(|(_, word, _)| Edit::between(&word.form, &word.lemma)).collect();
         let distinct = Vec::from_iter(BTreeSet::from_iter(edits.iter().cloned()));
-        let mut lemmatizer = Self { edits: distinct, rules: BTreeMap::new() };
+        let mut lemmatizer = Self { edits: distinct, rules: HashMap::new() };
 
         for level in 0..LEVELS {
             // For each context and edit: its votes, and how many of them the rules so far get wrong.

@@ -1,6 +1,6 @@
 //! XPOS and UPOS, by two greedy taggers that read in opposite directions and add their scores.
 
-use corefgym_learn::perceptron::{Classifier, Scorer, Scores};
+use corefgym_learn::perceptron::{Classifier, Scorer};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -33,23 +33,26 @@ impl Tagger {
     pub fn tag(&self, words: &[Lexeme]) -> Vec<Tagging> {
         let spellings = Spellings::new(words);
         let mut features = Features::default();
-        let mut totals: Vec<Scores> = vec![NO_SCORES; words.len()];
+        let classes = self.readers[0].classes();
+        let mut totals = vec![0.0; words.len() * classes];
         let mut scores = NO_SCORES;
         for (direction, reader) in self.readers.iter().enumerate() {
             read(words, &spellings, &self.tags, direction, &mut features, |at, features| {
                 reader.score(features, &mut scores);
-                let sums = totals[at].iter_mut().zip(&scores[..reader.classes()]);
+                let sums = totals[at * classes..][..classes].iter_mut().zip(&scores);
                 sums.for_each(|(total, score)| *total += score);
                 choose(&self.outcomes, &scores, None).map_or(0, |(tag, _)| tag)
             });
         }
-        let decide = |scores: &Scores| {
+        let decide = |total: &[f32]| {
+            scores[..classes].copy_from_slice(total);
+            let scores = &scores;
             let (tag, _) = choose(&self.outcomes, scores, None).unwrap_or_default();
             let floor = score_of(self.outcomes[tag], scores) - DOUBT;
             let rival = choose(&self.outcomes, scores, Some(tag)).filter(|rival| rival.1 > floor);
             Tagging { tag, rival: rival.map_or(tag, |rival| rival.0) }
         };
-        totals.iter().map(decide).collect()
+        totals.chunks(classes).map(decide).collect()
     }
 
     /// Trains a tagger on all sentences, and tags each with one that has not seen its fold.

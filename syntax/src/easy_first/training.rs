@@ -5,13 +5,16 @@ use rand::RngExt;
 
 use super::oracle::Oracle;
 use super::state::{Action, State, Token};
-use super::{EAGER_REACH, EasyFirst, Menu, Templates};
+use super::{EasyFirst, MARGIN, Menu, Templates};
 use crate::atom::Features;
 use crate::learner::{Learner, NO_SCORES, Regime, best, score_of};
 use crate::tagset::Relation;
 use crate::treebank::{Example, Treebank};
 
-const REGIME: Regime = Regime { margin: 300.0, dropout: 0.1, admission: 3, weights: 1_700_000 };
+const REGIME: Regime = Regime { margin: MARGIN, dropout: 0.1, admission: 3, weights: 1_700_000 };
+/// After an action, pairs nearer to it than this are scored again at once. The others whose windows
+/// changed keep their old scores until they are in contention.
+const EAGER_REACH: usize = 2;
 /// After the first epoch, the chance that the parser goes on from a mistake instead of the right
 /// action, and so learns to make the best of it.
 const EXPLORATION: f64 = 0.9;
