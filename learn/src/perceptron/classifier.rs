@@ -29,7 +29,8 @@ impl Classifier {
     }
 
     pub(super) fn with_capacity(classes: usize, scale: f32, rows: usize) -> Self {
-        let (index, sparse) = (Index::with_capacity(rows), Table::with_capacity(rows));
+        // With room to spare few buckets fill up, and a full one costs a mispredicted branch.
+        let (index, sparse) = (Index::with_capacity(rows + rows / 2), Table::with_capacity(rows));
         Self { classes, scale, index, sparse, dense: Table::default() }
     }
 
