@@ -1,5 +1,7 @@
 //! What a word's spelling says about it.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::atom::{Atom, flag};
 use crate::clusters;
 
@@ -41,7 +43,7 @@ impl Lexeme {
     };
 
     /// Describes running words. Straight double quotes are taken to open and close in turn, and
-    /// the Penn Treebank's escapes are undone.
+    /// the Penn Treebank's escapes are undone. Accents count the same composed or not.
     pub fn all<'a>(forms: impl IntoIterator<Item = &'a str>) -> Vec<Self> {
         let (mut buffer, mut quoted) = (String::new(), false);
         let describe = |form| {
@@ -54,7 +56,11 @@ impl Lexeme {
                 "-RRB-" | "-RSB-" | "-RCB-" => ")",
                 _ => form,
             };
-            Self::new(usual, &mut buffer)
+            if usual.is_ascii() {
+                Self::new(usual, &mut buffer)
+            } else {
+                Self::new(&String::from_iter(usual.nfc()), &mut buffer)
+            }
         };
         forms.into_iter().map(describe).collect()
     }

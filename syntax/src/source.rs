@@ -30,8 +30,12 @@ impl Source {
             .into_iter()
             .filter_entry(visible)
         {
-            let entry =
-                entry.map_err(|error| Error::Io { path: path.into(), cause: error.into() })?;
+            let entry = entry.map_err(|error| Error::Io {
+                path: error.path().unwrap_or(path).into(),
+                cause: error
+                    .into_io_error()
+                    .unwrap_or_else(|| std::io::Error::other("its links form a loop")),
+            })?;
             let is_text = entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("txt"));
             let wanted = entry.depth() == 0 || is_text || Format::of_path(entry.path()).is_some();
             if wanted && !entry.file_type().is_dir() {

@@ -3,6 +3,7 @@
 use corefgym_corpus::{Document, Mention, Reader, Sentence, Word, read};
 use corefgym_syntax::{Accuracy, Error, ParsedText, Parser, Templates, Training};
 use proptest::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 fn parse(text: &str) -> ParsedText {
     Parser::english().parse_text(text).unwrap()
@@ -89,6 +90,15 @@ fn doubtful_gaps_do_not_end_a_sentence() {
     ] {
         assert_eq!(sentences(&parse(text).document), [text]);
     }
+}
+
+#[test]
+fn decomposed_accents_change_nothing() {
+    let analyse = |text: &str| -> Vec<_> {
+        parse(text).document.words.into_iter().map(|it| (it.xpos, it.parent, it.deprel)).collect()
+    };
+    let text = "Veë Dôdâ-Feçrîrô\n\nHer naïve fiancé sautéed it.";
+    assert_eq!(analyse(&String::from_iter(text.nfd())), analyse(text));
 }
 
 #[test]
