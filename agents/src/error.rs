@@ -19,6 +19,12 @@ pub enum Error {
     )]
     NothingToLearn,
 
+    #[error("a sample's target is {target}, so a reward or a fitted value is not finite")]
+    NonFiniteTarget { target: f32 },
+
+    #[error("the guide `{name}` is not a field of the schema")]
+    UnknownGuide { name: String },
+
     #[error("the schema has no nominal column `{column}` with a value `{value}`")]
     MissingColumn { column: &'static str, value: &'static str },
 }

@@ -8,6 +8,7 @@ mod agenda;
 mod agent;
 mod error;
 mod experiment;
+mod fitted;
 mod interval;
 mod linear;
 mod merging;
@@ -22,6 +23,10 @@ pub use agenda::{Agenda, ValueFunction};
 pub use agent::{Agent, Effort, Epoch};
 pub use error::Error;
 pub use experiment::{Experiment, Point, Report, Run};
+pub use fitted::{
+    Approximation, Approximator, FittedAgent, FittedLearner, FittedParams, FittedQ, Simulator,
+    Trajectory, Visit,
+};
 pub use interval::Interval;
 pub use linear::{LinearAgent, LinearQ};
 pub use merging::Merging;

@@ -2,3 +2,5 @@
 
 pub mod net;
 pub mod perceptron;
+pub mod regressor;
+pub mod trees;
