@@ -16,6 +16,9 @@ pub enum Error {
     #[error("({first}, {second}) is not a pair of two of the {items} items")]
     Candidate { first: u32, second: u32, items: usize },
 
+    #[error("the pair ({first}, {second}) is given twice")]
+    RepeatedPair { first: u32, second: u32 },
+
     #[error("expected {expected} {what}, found {found}")]
     Length { what: &'static str, expected: usize, found: usize },
 
@@ -36,6 +39,27 @@ pub enum Error {
 
     #[error("{action} is illegal: {reason}")]
     IllegalAction { action: Action, reason: Illegal },
+
+    #[error("action {action} is illegal: the mask rules it out, and {merges} merges are on offer")]
+    NotOffered { action: usize, merges: usize },
+
+    #[error("no episode is under way: reset the environment first")]
+    NeedsReset,
+
+    #[error("environment {index}: {cause}")]
+    InBatch { index: usize, cause: Box<Error> },
+
+    #[error("a batch needs observations of one size: use the padded view")]
+    RaggedBatch,
+
+    #[error("there are no instances to play")]
+    NoInstances,
+
+    #[error("there is no instance {index}: there are {count}, numbered from 0")]
+    NoSuchInstance { index: usize, count: usize },
+
+    #[error("instance {index} has other feature columns than the environment")]
+    MixedSchemas { index: usize },
 
     #[error("the instance has no gold clusters, so there is no reward or oracle")]
     NoGold,

@@ -32,6 +32,7 @@
 
 mod action;
 mod alignment;
+mod arrays;
 mod cells;
 mod column;
 mod config;
@@ -39,8 +40,10 @@ mod dense;
 mod dynamics;
 mod env;
 mod error;
+mod expand;
 mod gold;
 mod graph;
+mod indexed;
 mod instance;
 mod layout;
 mod ledger;
@@ -62,16 +65,20 @@ mod state;
 mod stored;
 mod sum;
 mod transition;
+mod vector;
+mod view;
 
 #[cfg(target_endian = "big")]
 compile_error!("packed rows are little-endian");
 
 pub use action::{Action, Pair, Slot};
+pub use arrays::PairValues;
 pub use column::{Aggregate, Column, Domain, MAX_NOMINAL_VALUES, Scope};
 pub use config::{EnvConfig, RewardSpec, Rules, Singletons, clusters_at_fraction};
 pub use corefgym_metrics::Clustering;
 pub use env::{Changes, CorefEnv, Mark, Start, Step};
 pub use error::{Error, Illegal};
+pub use indexed::{IndexedEnv, Outcome, Reset, Snapshot};
 pub use instance::{Candidates, DEFAULT_MEMORY_LIMIT, Instance, InstanceBuilder};
 pub use observation::STATE_NAMES;
 pub use rank::Rank;
@@ -81,3 +88,5 @@ pub use schema::{Field, Schema};
 pub use scorer::{LinearScorer, Scored};
 pub use state::State;
 pub use transition::{NewPairs, Table, Transition};
+pub use vector::{Autoreset, Batch, VecEnv};
+pub use view::{ObservationBuffers, Observations, View};

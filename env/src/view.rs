@@ -1,0 +1,246 @@
+//! The merges that an agent is offered, numbered, and the arrays that describe them.
+
+use std::sync::Arc;
+
+use corefgym_metrics::{Contingency, Scores};
+
+use crate::expand::Expander;
+use crate::{
+    Action, CorefEnv, Error, Instance, LinearScorer, Mark, Rank, Rules, STATE_NAMES, Schema,
+    Singletons,
+};
+
+/// The most merges that a padded view may offer.
+const MAX_CAP: usize = 1 << 20;
+
+/// Chooses the merges to offer: all of them, or the best few under fixed weights. It reads no gold.
+#[derive(Clone, Debug)]
+pub struct View {
+    schema: Arc<Schema>,
+    expander: Arc<Expander>,
+    cap: Option<(LinearScorer, usize)>,
+    offer: Offer,
+    /// The offer before, from which unchanged rows are copied.
+    previous: Offer,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Offer {
+    /// The point in the episode that it is for.
+    mark: Option<Mark>,
+    clusters: Vec<[u32; 2]>,
+    /// Descending. A ragged view has none.
+    ranks: Vec<Rank>,
+    packed: Vec<u8>,
+}
+
+/// Where observations are written: one, or a batch of them end to end.
+///
+/// With `rows` rows to an observation, padding included, each takes the lengths given here.
+#[derive(Debug)]
+pub struct Observations<'a> {
+    /// `rows` × [`Schema::width`]: each merge's dense row. Padding is 0.
+    pub features: &'a mut [f32],
+    /// `rows` × 2: the ids of each merge's clusters. Padding is −1.
+    pub clusters: &'a mut [i32],
+    /// `rows` + 1: whether each row holds a merge, then whether `Stop` is legal. `Stop` is also
+    /// set after termination, so that no mask is empty.
+    pub mask: &'a mut [bool],
+    /// The [state vector](CorefEnv::state_vector).
+    pub state: &'a mut [f32],
+}
+
+impl View {
+    /// The ragged view: every legal merge, in the order of [`CorefEnv::rows`].
+    pub fn all(schema: Arc<Schema>) -> Self {
+        let expander = Arc::new(Expander::new(&schema));
+        Self { schema, expander, cap: None, offer: Offer::default(), previous: Offer::default() }
+    }
+
+    /// The padded view: the `cap` best merges, best first, under a `prior` weight for each of the
+    /// schema's [dense columns](Schema::dense_names).
+    pub fn top(schema: Arc<Schema>, prior: &[f32], cap: usize) -> Result<Self, Error> {
+        Error::require((1..=MAX_CAP).contains(&cap), "the cap", cap as f64, "from 1 to 2^20")?;
+        let scorer = LinearScorer::new(Arc::clone(&schema), prior)?;
+        Ok(Self { cap: Some((scorer, cap)), ..Self::all(schema) })
+    }
+
+    /// The columns of the instances that it can show.
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    /// The most merges that it offers, if it is padded.
+    pub fn cap(&self) -> Option<usize> {
+        self.cap.as_ref().map(|&(_, cap)| cap)
+    }
+
+    /// The rows of an observation of the current offer, padding included.
+    pub fn rows(&self) -> usize {
+        self.cap().unwrap_or(self.offer.clusters.len())
+    }
+
+    /// The merges on offer, in order.
+    pub fn merges(&self) -> impl ExactSizeIterator<Item = Action> + '_ {
+        self.offer.clusters.iter().map(|&[a, b]| Action::Merge(a, b))
+    }
+
+    /// The merge in one row, unless that is padding.
+    pub fn merge(&self, row: usize) -> Option<Action> {
+        self.offer.clusters.get(row).map(|&[a, b]| Action::Merge(a, b))
+    }
+
+    /// Chooses the offer for `env`'s state. A padded view that sees every step does little work.
+    pub fn update(&mut self, env: &CorefEnv) -> Result<(), Error> {
+        if *self.schema != *env.schema() {
+            return Err(Error::SchemaMismatch);
+        }
+        let Self { offer, previous, cap, .. } = self;
+        let stride = self.expander.stride;
+        if cap.is_some() {
+            std::mem::swap(offer, previous);
+        }
+        let count = env.merge_count().min(cap.as_ref().map_or(usize::MAX, |&(_, cap)| cap));
+        offer.mark = Some(env.mark());
+        offer.clusters.clear();
+        offer.ranks.clear();
+        offer.packed.resize(count * stride, 0);
+        let place = |index: usize| index * stride..(index + 1) * stride;
+        let Some((scorer, _)) = cap else {
+            for (index, row) in env.rows().enumerate() {
+                offer.clusters.push(row.clusters());
+                row.write_packed(&mut offer.packed[place(index)]);
+            }
+            return Ok(());
+        };
+
+        // Rows lie all over memory, and a merge changes only those of the cluster that it makes.
+        let is_next = previous.mark.is_some_and(|mark| env.changes_since(mark).is_some());
+        let newest = env.now.dynamics.last.filter(|_| is_next).map(|last| last.ids.first);
+        let mut old = 0;
+        for (index, best) in scorer.top(env, count)?.enumerate() {
+            let Action::Merge(a, b) = best.action else { unreachable!("only merges are scored") };
+            let (rank, out) = (Rank::new(best.value, best.slot), &mut offer.packed[place(index)]);
+            old += previous.ranks[old..].iter().take_while(|&&before| before > rank).count();
+            if newest.is_some_and(|id| id != a && id != b) && previous.ranks.get(old) == Some(&rank)
+            {
+                out.copy_from_slice(&previous.packed[place(old)]);
+            } else if let Some(row) = env.row_at(best.slot) {
+                row.write_packed(out);
+            }
+            offer.clusters.push([a, b]);
+            offer.ranks.push(rank);
+        }
+        Ok(())
+    }
+
+    /// Writes one observation of the `env` that it was last [updated](Self::update) with.
+    pub fn write(&self, env: &CorefEnv, out: Observations<'_>) -> Result<(), Error> {
+        let (count, width) = (self.offer.clusters.len(), self.schema.width());
+        out.check(1, self.rows(), width)?;
+        let (features, padding) = out.features.split_at_mut(count * width);
+        self.expander.write(&self.offer.packed, features);
+        padding.fill(0.0);
+
+        let (clusters, padding) = out.clusters.as_chunks_mut().0.split_at_mut(count);
+        for (out, ids) in clusters.iter_mut().zip(&self.offer.clusters) {
+            *out = ids.map(u32::cast_signed);
+        }
+        padding.fill([-1; 2]);
+        out.mask.fill(false);
+        out.mask[..count].fill(true);
+        out.mask[self.rows()] = shows_stop(env);
+        out.state.copy_from_slice(&env.state_vector());
+        Ok(())
+    }
+
+    /// The first row on offer whose items all belong to one entity.
+    pub fn oracle_row(&self, env: &CorefEnv) -> Result<Option<usize>, Error> {
+        let instance = env.instance();
+        let gold = instance.gold().ok_or(Error::NoGold)?.ids();
+        let mut is_mixed = vec![false; env.item_count()];
+        for item in 0..env.item_count() {
+            let id = env.cluster_of(item as u32) as usize;
+            is_mixed[id] |= gold[item] != gold[id];
+        }
+        Ok(self.offer.clusters.iter().position(|ids| {
+            let [a, b] = ids.map(|id| id as usize);
+            gold[a] == gold[b] && !is_mixed[a] && !is_mixed[b]
+        }))
+    }
+
+    /// The scores of an oracle that takes right merges while this view offers any.
+    ///
+    /// Its MUC recall falls short of that of [`View::all`] by the share of links that the cap costs.
+    pub fn ceiling(&self, instance: &Instance, singletons: Singletons) -> Result<Scores, Error> {
+        let (mut env, mut view) = (CorefEnv::new(Rules::default(), instance), self.clone());
+        while let Some(merge @ Action::Merge(..)) = view.oracle_merge(&env)? {
+            env.step(merge)?;
+        }
+        let table = Contingency::between(instance.gold().ok_or(Error::NoGold)?, &env.clustering());
+        Ok(if singletons == Singletons::Drop { table.without_singletons() } else { table }.scores())
+    }
+
+    fn oracle_merge(&mut self, env: &CorefEnv) -> Result<Option<Action>, Error> {
+        if self.cap.is_none() {
+            return env.oracle_action();
+        }
+        self.update(env)?;
+        Ok(self.oracle_row(env)?.and_then(|row| self.merge(row)))
+    }
+}
+
+pub(crate) fn shows_stop(env: &CorefEnv) -> bool {
+    env.rules().allows_stop() || env.is_terminated()
+}
+
+impl<'a> Observations<'a> {
+    /// Passes if each buffer holds exactly `count` observations.
+    pub(crate) fn check(&self, count: usize, rows: usize, width: usize) -> Result<(), Error> {
+        Error::require_length("feature values", count * rows * width, self.features.len())?;
+        Error::require_length("cluster ids", count * rows * 2, self.clusters.len())?;
+        Error::require_length("mask entries", count * (rows + 1), self.mask.len())?;
+        Error::require_length("state entries", count * STATE_NAMES.len(), self.state.len())
+    }
+
+    /// Splits off the first observation of a batch.
+    pub(crate) fn take_one(&mut self, rows: usize, width: usize) -> Self {
+        fn take<'a, T>(buffer: &mut &'a mut [T], length: usize) -> &'a mut [T] {
+            buffer.split_off_mut(..length).expect("the lengths were checked")
+        }
+        Self {
+            features: take(&mut self.features, rows * width),
+            clusters: take(&mut self.clusters, rows * 2),
+            mask: take(&mut self.mask, rows + 1),
+            state: take(&mut self.state, STATE_NAMES.len()),
+        }
+    }
+}
+
+/// Owned storage for a batch of observations, laid out as in [`Observations`].
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the fields are those of Observations")]
+pub struct ObservationBuffers {
+    pub features: Vec<f32>,
+    pub clusters: Vec<i32>,
+    pub mask: Vec<bool>,
+    pub state: Vec<f32>,
+}
+
+impl ObservationBuffers {
+    /// Room for `count` observations of a view's [rows](View::rows).
+    pub fn new(view: &View, count: usize) -> Self {
+        Self {
+            features: vec![0.0; count * view.rows() * view.schema.width()],
+            clusters: vec![0; count * view.rows() * 2],
+            mask: vec![false; count * (view.rows() + 1)],
+            state: vec![0.0; count * STATE_NAMES.len()],
+        }
+    }
+
+    /// The buffers, to write into.
+    pub fn lend(&mut self) -> Observations<'_> {
+        let Self { features, clusters, mask, state } = self;
+        Observations { features, clusters, mask, state }
+    }
+}
