@@ -1,0 +1,117 @@
+"""The agents that are built into the Rust library."""
+
+import pathlib
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeAlias
+
+from corefgym import _core
+from corefgym._convert import Labels, Path, Scores, natural, replace_file, to_json
+from corefgym._core import Document
+from corefgym.corpus import Data, Documents, instances, read, score
+
+Config: TypeAlias = Mapping[str, Any] | str | pathlib.Path | None
+"""Settings as in ``corefgym train --config``: a dictionary, TOML text, or the Path of a file."""
+
+
+class _Settings:
+    """What the native module reads a configuration from."""
+
+    def __init__(
+        self, agent: str | None, config: Config, preset: str | None, seed: int | None
+    ) -> None:
+        if preset not in (None, "paper"):
+            raise ValueError(f"the preset is {preset!r}, but must be 'paper' or None")
+        if isinstance(config, pathlib.Path):
+            config = config.read_text(encoding="utf-8")
+        self.agent, self.is_paper = agent, preset == "paper"
+        self.is_json = not isinstance(config, str)
+        self.text = config if isinstance(config, str) else to_json(config or {})
+        self.seed = None if seed is None else natural("seed", seed)
+
+
+class Model:
+    """A trained coreference model, from `train` or `Model.load`. The command line reads it too."""
+
+    def __init__(self, core: _core.Model) -> None:
+        self._core = core
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Reads a model file."""
+        return cls(_core.Model.load(path))
+
+    def save(self, path: Path) -> None:
+        """Writes a model file."""
+        replace_file(path, self._core.to_bytes())
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """Every setting that it was trained with."""
+        return tomllib.loads(self._core.config())
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """The weight of each feature, if the model is linear."""
+        weights = self._core.weights()
+        if weights is None:
+            raise ValueError(f"a {self.config['agent']} model is not linear, and has no weights")
+        return dict(weights)
+
+    def cluster(self, documents: Documents) -> list[Document]:
+        """The documents with their own mentions regrouped. Their entities are not read."""
+        return self._core.cluster(read(documents))
+
+    def evaluate(self, documents: Documents) -> Scores:
+        """The scores of `cluster` against the documents' own entities."""
+        key = read(documents)
+        return score(key, self.cluster(key))
+
+
+def train(
+    documents: Documents,
+    agent: str | None = None,
+    *,
+    dev: Documents = (),
+    config: Config = None,
+    preset: Literal["paper"] | None = None,
+    seed: int | None = None,
+) -> Model:
+    """Trains an agent by name, such as ``"sarsa"``, as ``corefgym train`` does."""
+    return Model(_core.train(read(documents), read(dev), _Settings(agent, config, preset, seed)))
+
+
+@dataclass(frozen=True)
+class LinearPolicy:
+    """A greedy policy with its stopping rule, from `fit_linear`."""
+
+    weights: dict[str, float]
+    """The weight of each feature, and of the terms of Stop's value. Editing them has no effect."""
+    _stored: str = field(repr=False)
+
+    def predict(self, data: Data) -> list[Labels]:
+        """For each item of each instance, the first item of its cluster. Gold is not read."""
+        return _core.run_linear(self._stored, instances(data))
+
+
+def fit_linear(
+    data: Data,
+    agent: Literal["sarsa", "q-lambda"] = "sarsa",
+    *,
+    dev: Data = (),
+    config: Config = None,
+    seed: int | None = None,
+) -> LinearPolicy:
+    """Trains a linear agent on instances of any features, such as those of `from_arrays`.
+
+    Its stopping rule is tuned on `dev`, or else on `data`.
+    """
+    settings = _Settings(agent, config, None, seed)
+    stored, weights = _core.fit_linear(instances(data), instances(dev), settings)
+    return LinearPolicy(dict(weights), stored)
+
+
+def same_head(data: Data) -> list[Labels]:
+    """The labels of the baseline that merges all mentions with the same head lemma."""
+    return _core.same_head(instances(data))

@@ -1,0 +1,109 @@
+//! Rust errors and warnings as Python's own.
+
+use std::ffi::CString;
+use std::fmt::Display;
+use std::io;
+
+use corefgym::{agents, corpus, env, features, resolver};
+use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::prelude::*;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An exception. Unlike `PyErr`, it can be given conversions from the library's errors.
+pub struct Error(PyErr);
+
+impl Error {
+    pub fn value(message: impl Display) -> Self {
+        Self(PyValueError::new_err(message.to_string()))
+    }
+
+    /// The subclass of `OSError` that fits `cause`.
+    pub fn os(cause: &io::Error, message: impl Display) -> Self {
+        Self(io::Error::new(cause.kind(), message.to_string()).into())
+    }
+}
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        error.0
+    }
+}
+
+impl From<PyErr> for Error {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<env::Error> for Error {
+    fn from(error: env::Error) -> Self {
+        let cause = if let env::Error::InBatch { cause, .. } = &error { cause } else { &error };
+        match cause {
+            env::Error::NeedsReset => Self(PyRuntimeError::new_err(error.to_string())),
+            env::Error::NoSuchInstance { .. } => Self(PyIndexError::new_err(error.to_string())),
+            _ => Self::value(error),
+        }
+    }
+}
+
+impl From<corpus::Error> for Error {
+    fn from(error: corpus::Error) -> Self {
+        match &error {
+            corpus::Error::Io { cause, .. } => Self::os(cause, &error),
+            _ => Self::value(error),
+        }
+    }
+}
+
+impl From<resolver::Error> for Error {
+    fn from(error: resolver::Error) -> Self {
+        match &error {
+            resolver::Error::File { problem: resolver::FileProblem::Io(cause), .. } => {
+                Self::os(cause, &error)
+            }
+            _ => Self::value(error),
+        }
+    }
+}
+
+macro_rules! value_errors {
+    ($($source:ty),+) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                Self::value(error)
+            }
+        }
+    )+};
+}
+
+value_errors!(
+    agents::Error,
+    corpus::Mismatch,
+    corpus::data::LocateError,
+    features::FeatureError,
+    numpy::AsSliceError,
+    postcard::Error,
+    serde_json::Error,
+    toml::ser::Error
+);
+
+/// Shows each message as a `UserWarning` at the line that called the package.
+pub fn warn(py: Python<'_>, messages: impl IntoIterator<Item = impl Display>) -> Result<()> {
+    for message in messages {
+        let text = CString::new(message.to_string().replace('\0', "\\0")).map_err(Error::value)?;
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 2)?;
+    }
+    Ok(())
+}
+
+/// Reads settings that the package wrote as JSON, whose lines and columns mean nothing to a user.
+pub fn settings<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+    Ok(serde_json::from_value(serde_json::from_str(json)?)?)
+}

@@ -1,0 +1,33 @@
+//! `corefgym._core`: conversions between Python and the Rust library. Settings and scores cross as
+//! JSON, and the Python package around this module gives them their signatures.
+
+mod background;
+mod documents;
+mod env;
+mod error;
+mod instances;
+mod linear;
+mod model;
+mod observations;
+mod vector;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::documents::{Document, read, sample, score, write};
+    #[pymodule_export]
+    use crate::env::Env;
+    #[pymodule_export]
+    use crate::instances::{Instance, extract, from_arrays, same_head, score_labels};
+    #[pymodule_export]
+    use crate::linear::{fit_linear, run_linear};
+    #[pymodule_export]
+    use crate::model::{Model, train};
+    #[pymodule_export]
+    use crate::vector::VectorEnv;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const STATE_NAMES: [&str; corefgym::env::STATE_NAMES.len()] = corefgym::env::STATE_NAMES;
+}
