@@ -6,12 +6,15 @@
 
 mod agenda;
 mod agent;
+mod averaging;
 mod error;
 mod experiment;
 mod fitted;
 mod interval;
 mod linear;
 mod merging;
+mod pairwise;
+mod perceptron;
 mod policy;
 mod schedule;
 mod stopping;
@@ -21,6 +24,7 @@ mod yardsticks;
 
 pub use agenda::{Agenda, ValueFunction};
 pub use agent::{Agent, Effort, Epoch};
+pub use averaging::PerceptronParams;
 pub use error::Error;
 pub use experiment::{Experiment, Point, Report, Run};
 pub use fitted::{
@@ -30,6 +34,8 @@ pub use fitted::{
 pub use interval::Interval;
 pub use linear::{LinearAgent, LinearQ};
 pub use merging::Merging;
+pub use pairwise::{PairwiseAgent, SingleLink};
+pub use perceptron::PerceptronAgent;
 pub use policy::{Policy, evaluate, play, resolve};
 pub use schedule::{Decay, Schedule};
 pub use stopping::{Greedy, Ranker, StopKind, StopRule};

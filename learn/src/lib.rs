@@ -1,5 +1,6 @@
 //! The supervised learners behind corefgym's agents and parser.
 
+pub mod mlp;
 pub mod net;
 pub mod perceptron;
 pub mod regressor;

@@ -1,6 +1,7 @@
 //! The parameters of fitted Q-iteration, and its built-in regressors.
 
 use corefgym_env::Error;
+use corefgym_learn::mlp::{Mlp, MlpParams};
 use corefgym_learn::regressor::{BadParameter, Input, Predictor, Regressor, Samples};
 use corefgym_learn::trees::{BoostParams, Forest, TreeParams};
 use serde::{Deserialize, Serialize};
@@ -86,6 +87,8 @@ pub enum Approximator {
     Tree(TreeParams),
     /// Boosted trees.
     Boosted(BoostParams),
+    /// A multilayer perceptron.
+    Mlp(MlpParams),
 }
 
 impl Default for Approximator {
@@ -99,6 +102,8 @@ impl Default for Approximator {
 pub enum Approximation {
     /// One tree or many.
     Forest(Forest),
+    /// A network.
+    Mlp(Mlp),
 }
 
 impl Regressor for Approximator {
@@ -108,18 +113,21 @@ impl Regressor for Approximator {
         match self {
             Self::Tree(params) => params.check(),
             Self::Boosted(params) => params.check(),
+            Self::Mlp(params) => params.check(),
         }
     }
 
-    fn fit(
-        &self,
-        samples: &Samples,
-        _previous: Option<&Approximation>,
-        seed: u64,
-    ) -> Approximation {
+    fn fit(&self, samples: &Samples, previous: Option<&Approximation>, seed: u64) -> Approximation {
         match self {
             Self::Tree(params) => Approximation::Forest(params.fit(samples, None, seed)),
             Self::Boosted(params) => Approximation::Forest(params.fit(samples, None, seed)),
+            Self::Mlp(params) => {
+                let previous = match previous {
+                    Some(Approximation::Mlp(mlp)) => Some(mlp),
+                    _ => None,
+                };
+                Approximation::Mlp(params.fit(samples, previous, seed))
+            }
         }
     }
 }
@@ -128,12 +136,14 @@ impl Predictor for Approximation {
     fn inputs(&self) -> &[Input] {
         match self {
             Self::Forest(forest) => forest.inputs(),
+            Self::Mlp(mlp) => mlp.inputs(),
         }
     }
 
     fn predict<R>(&self, rows: &[R], field: impl Fn(&R, usize) -> u16, values: &mut Vec<f32>) {
         match self {
             Self::Forest(forest) => forest.predict(rows, field, values),
+            Self::Mlp(mlp) => mlp.predict(rows, field, values),
         }
     }
 }
