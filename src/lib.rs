@@ -1,5 +1,7 @@
 //! A reinforcement learning environment for coreference resolution.
 
+#[cfg(feature = "reproduce")]
+pub mod reproduce;
 pub mod sample;
 
 pub use corefgym_agents as agents;

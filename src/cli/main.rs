@@ -8,6 +8,7 @@ mod input;
 mod inspect;
 mod output;
 mod parse;
+mod reproduce;
 mod score;
 mod train;
 mod train_parser;
@@ -24,6 +25,7 @@ enum Command {
     Eval(eval::Args),
     Inspect(inspect::Args),
     Features(features::Args),
+    Reproduce(reproduce::Args),
     Score(score::Args),
     Convert(convert::Args),
     Data(data::Args),
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         Command::Eval(args) => eval::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Features(args) => features::run(args),
+        Command::Reproduce(args) => reproduce::run(args),
         Command::Score(args) => score::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Data(args) => data::run(args),
