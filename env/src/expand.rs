@@ -12,12 +12,15 @@ use crate::Schema;
 use crate::linear::LANES;
 use crate::row::PER_LEVEL;
 
+/// The bytes of a packed row that are read together. The paper's features fit in one piece.
+const PIECE: usize = 16;
+
 /// Writes what [`Row::write_dense`](crate::Row::write_dense) does, for one schema.
 #[derive(Debug)]
 pub(crate) struct Expander {
     level: Level,
     width: usize,
-    /// Bytes in a packed row.
+    /// Bytes in a packed row, padded to whole pieces.
     pub stride: usize,
     blocks: Vec<Block>,
     sources: Vec<Source>,
@@ -25,21 +28,23 @@ pub(crate) struct Expander {
 
 /// Sixteen dense columns. The last block of a row overlaps the one before.
 #[derive(Debug)]
+#[repr(C, align(64))]
 struct Block {
-    start: usize,
-    sources: Range<usize>,
     flips: [u32; LANES],
     /// No numeric lane's bits equal its code.
     codes: [u32; LANES],
     /// 0 in one-hot lanes.
     scales: [f32; LANES],
+    start: usize,
+    sources: Range<usize>,
 }
 
-/// The bits that each lane of a block takes from one packed word.
+/// The bits that each lane of a block takes from each word of one piece of a packed row.
 #[derive(Debug)]
+#[repr(C, align(64))]
 struct Source {
-    word: usize,
-    masks: [u32; LANES],
+    masks: [[u32; LANES]; PIECE / 4],
+    piece: usize,
 }
 
 impl Expander {
@@ -54,13 +59,13 @@ impl Expander {
             let (mut flips, mut codes, mut scales) = ([0; LANES], [u32::MAX; LANES], [0.0; LANES]);
             for (lane, &(field, code)) in columns[start..].iter().take(LANES).enumerate() {
                 let bit = 8 * offsets[field.part] + field.place.bit;
-                let (word, shift) = (bit / 32, bit % 32);
-                let known = (first..sources.len()).find(|&at| sources[at].word == word);
+                let (piece, word, shift) = (bit / 8 / PIECE, bit / 8 % PIECE / 4, bit % 32);
+                let known = (first..sources.len()).find(|&at| sources[at].piece == piece);
                 let at = known.unwrap_or_else(|| {
-                    sources.push(Source { word, masks: [0; LANES] });
+                    sources.push(Source { masks: Default::default(), piece });
                     sources.len() - 1
                 });
-                sources[at].masks[lane] = u32::from(field.place.mask) << shift;
+                sources[at].masks[word][lane] = u32::from(field.place.mask) << shift;
                 flips[lane] = u32::from(field.place.flip) << shift;
                 match field.values.is_empty() {
                     true => scales[lane] = PER_LEVEL / (1u32 << shift) as f32,
@@ -69,7 +74,7 @@ impl Expander {
             }
             blocks.push(Block { start, sources: first..sources.len(), flips, codes, scales });
         }
-        Self { level: Level::new(), width, stride, blocks, sources }
+        Self { level: Level::new(), width, stride: stride.next_multiple_of(PIECE), blocks, sources }
     }
 
     /// Writes the dense form of some [packed](crate::Row::write_packed) rows.
@@ -81,13 +86,17 @@ impl Expander {
 
     #[inline(always)]
     fn expand<S: Simd>(&self, simd: S, packed: &[u8], out: &mut [f32]) {
+        let (blocks, sources) = (self.blocks.as_slice(), self.sources.as_slice());
         for (row, out) in packed.chunks_exact(self.stride).zip(out.chunks_exact_mut(self.width)) {
-            let words = row.as_chunks::<4>().0;
-            for block in &self.blocks {
+            let pieces = row.as_chunks::<PIECE>().0;
+            for block in blocks {
                 let mut bits = u32x16::from_slice(simd, &block.flips);
-                for source in &self.sources[block.sources.clone()] {
-                    let word = u32::from_le_bytes(words[source.word]);
-                    bits ^= u32x16::from_slice(simd, &source.masks) & word;
+                for source in &sources[block.sources.clone()] {
+                    for (masks, &word) in
+                        source.masks.iter().zip(pieces[source.piece].as_chunks().0)
+                    {
+                        bits ^= u32x16::from_slice(simd, masks) & u32::from_le_bytes(word);
+                    }
                 }
                 let numbers =
                     bits.to_float::<f32x16<S>>() * f32x16::from_slice(simd, &block.scales);

@@ -11,6 +11,10 @@ mod model;
 mod observations;
 mod vector;
 
+/// A batch's episodes are far larger than any cache, and this keeps them on huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
