@@ -13,7 +13,7 @@ use crate::linear::LANES;
 use crate::row::PER_LEVEL;
 
 /// The bytes of a packed row that are read together. The paper's features fit in one piece.
-const PIECE: usize = 16;
+pub(crate) const PIECE: usize = 16;
 
 /// Writes what [`Row::write_dense`](crate::Row::write_dense) does, for one schema.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use corefgym_metrics::{Contingency, Scores};
 
-use crate::expand::Expander;
+use crate::expand::{Expander, PIECE};
 use crate::{
     Action, CorefEnv, Error, Instance, LinearScorer, Mark, Rank, Rules, STATE_NAMES, Schema,
     Singletons,
@@ -124,7 +124,12 @@ impl View {
             old += previous.ranks[old..].iter().take_while(|&&before| before > rank).count();
             if newest.is_some_and(|id| id != a && id != b) && previous.ranks.get(old) == Some(&rank)
             {
-                out.copy_from_slice(&previous.packed[place(old)]);
+                // A row of one piece is copied without a call.
+                let pieces = previous.packed[place(old)].as_chunks::<PIECE>().0;
+                match (out.as_chunks_mut().0, pieces) {
+                    ([out], [piece]) => *out = *piece,
+                    (out, pieces) => out.copy_from_slice(pieces),
+                }
             } else if let Some(row) = env.row_at(best.slot) {
                 row.write_packed(out);
             }

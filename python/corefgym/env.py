@@ -149,7 +149,7 @@ def reset_arguments(
     )
 
 
-def _observation_space(cap: int | None, width: int) -> spaces.Space[Observation]:
+def _observation_space(cap: int | None, width: int) -> spaces.Space[Any]:
     def rows(low: int, high: int, length: int, dtype: type[Any]) -> spaces.Space[Any]:
         if cap is None:
             return spaces.Sequence(spaces.Box(low, high, (length,), dtype), stack=True)
@@ -161,5 +161,5 @@ def _observation_space(cap: int | None, width: int) -> spaces.Space[Observation]
         "state": spaces.Box(0, 1, (len(_core.STATE_NAMES),), np.float32),
     }
     if cap is not None:
-        parts["mask"] = spaces.Box(0, 1, (cap + 1,), np.bool_)  # type: ignore[arg-type]
+        parts["mask"] = spaces.Box(0, 1, (cap + 1,), np.bool_)
     return spaces.Dict(dict(sorted(parts.items())))
