@@ -2,15 +2,17 @@
 
 use corefgym::agents::{evaluate, play, same_head, seeded};
 use corefgym::env::{CorefEnv, Rules};
-use corefgym::resolver::{AgentKind, Config, Training};
+use corefgym::resolver::{AgentKind, Config, MentionSource, Training};
 use corefgym::sample;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (train, held_out) = (sample::train(), sample::held_out());
     let model = Training::new(Config::new(AgentKind::Sarsa), &train).run()?;
 
-    let instances =
-        held_out.iter().map(|document| model.instance(document)).collect::<Result<Vec<_>, _>>()?;
+    let instances = held_out
+        .iter()
+        .map(|document| model.instance(document, MentionSource::Gold))
+        .collect::<Result<Vec<_>, _>>()?;
     let rules = Rules::default();
     let learned = evaluate(|| model.policy(), &rules, &instances)?;
     let baseline = evaluate(|| same_head(model.schema()), &rules, &instances)?;

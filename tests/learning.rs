@@ -10,7 +10,7 @@ use corefgym::corpus::{self, Document};
 use corefgym::env::{self, CorefEnv, Instance, Rules, Singletons};
 use corefgym::features::Extractor;
 use corefgym::metrics::Scores;
-use corefgym::resolver::{AgentKind, Config, Error, Model, Stopping, Training};
+use corefgym::resolver::{AgentKind, Config, Error, MentionSource, Model, Stopping, Training};
 use corefgym::sample;
 
 fn instances(documents: &[Document]) -> Vec<Instance> {
@@ -50,7 +50,10 @@ fn a_seed_decides_the_model_at_any_thread_count() {
     let bytes = |threads, seed| on_threads(threads, || sarsa(seed).to_bytes());
     assert_eq!(bytes(1, 7), bytes(3, 7));
     assert_ne!(sarsa(7).weights(), sarsa(8).weights());
-    assert_eq!(Model::from_bytes(&bytes(1, u64::MAX), []).unwrap().to_bytes(), bytes(1, u64::MAX));
+    assert_eq!(
+        Model::from_bytes(&bytes(1, u64::MAX), Default::default()).unwrap().to_bytes(),
+        bytes(1, u64::MAX)
+    );
 }
 
 #[test]
@@ -128,8 +131,8 @@ fn disguised(document: &Document) -> Document {
 
 fn assert_blind(model: &Model, documents: &[Document]) {
     for document in documents {
-        let [original, blind] =
-            [document, &disguised(document)].map(|it| model.cluster(it).unwrap().gold().1);
+        let [original, blind] = [document, &disguised(document)]
+            .map(|it| model.predict(it, MentionSource::Gold).unwrap().gold().1);
         assert_eq!(original, blind, "{}", document.id);
         assert!(original.cluster_count() < original.len());
     }

@@ -24,6 +24,7 @@ mod formats;
 mod links;
 mod mention;
 mod reader;
+mod replace;
 mod scoring;
 mod writer;
 
@@ -33,5 +34,6 @@ pub use formats::Format;
 pub use links::{Link, LinkKind};
 pub use mention::{Mention, Node, Shape};
 pub use reader::{Corpus, Reader, read, read_all};
+pub use replace::replace_file;
 pub use scoring::{Like, Matching, Mismatch, Report, Scoring, Singletons, score};
 pub use writer::{Losses, write};

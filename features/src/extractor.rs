@@ -118,13 +118,22 @@ impl Extractor {
         mentions: &[Mention],
         gold: Option<Clustering>,
     ) -> Result<Instance, FeatureError> {
-        let analysis = Analysis::new(document, mentions)?;
-        Instance::builder(self.schema.clone(), mentions.len())
-            .candidates(self.config.candidates.candidates(&analysis))
+        self.instance_from(document, &Analysis::new(document, mentions)?, gold)
+    }
+
+    /// As [`instance_of`](Self::instance_of), for an analysis that is already made.
+    pub fn instance_from(
+        &self,
+        document: &Document,
+        analysis: &Analysis,
+        gold: Option<Clustering>,
+    ) -> Result<Instance, FeatureError> {
+        Instance::builder(self.schema.clone(), analysis.mentions().len())
+            .candidates(self.config.candidates.candidates(analysis))
             .gold(gold)
             .labels(analysis.labels().to_vec())
             .memory_limit(self.memory_limit)
-            .build(|column, pairs, out| self.features[column].fill(&analysis, pairs, out))
+            .build(|column, pairs, out| self.features[column].fill(analysis, pairs, out))
             .map_err(|cause| FeatureError::Instance { document: locate(document), cause })
     }
 }

@@ -30,6 +30,7 @@
 //! }
 //! ```
 
+mod halves;
 mod trainer;
 
 use fearless_simd::prelude::*;
@@ -58,6 +59,7 @@ pub struct Net {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Layer {
     width: usize,
+    #[serde(with = "halves")]
     weights: Vec<f32>,
 }
 
@@ -123,6 +125,14 @@ impl Net {
     /// Every weight, to round or inspect.
     pub fn weights_mut(&mut self) -> impl Iterator<Item = &mut f32> {
         self.layers.iter_mut().flat_map(|layer| &mut layer.weights)
+    }
+
+    /// The same network with 8 bits of precision (bfloat16), which halves its stored size.
+    #[must_use]
+    pub fn rounded(mut self) -> Self {
+        self.weights_mut()
+            .for_each(|weight| *weight = f32::from_bits((weight.to_bits() + 0x8000) & 0xffff_0000));
+        self
     }
 
     /// Readies `batch` for `rows` examples with no inputs yet.

@@ -1,16 +1,12 @@
 //! Everything that decides a training run, apart from its documents.
 
-use std::fmt;
-use std::str::FromStr;
-
-use corefgym_agents::{StopKind, StopRule, TdParams};
+use corefgym_agents::{FittedParams, StopKind, StopRule, TdParams};
 use corefgym_env::{EnvConfig, Metric, RewardSpec};
-use corefgym_features::FeatureConfig;
-use serde::de::IntoDeserializer;
+use corefgym_features::{CandidateRule, FeatureConfig, SparseRule};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::Error;
+use crate::{DetectorParams, Error, NetworkParams};
 
 const VERSION: u32 = 1;
 
@@ -23,6 +19,19 @@ pub enum AgentKind {
     Sarsa,
     /// Linear Watkins Q(λ).
     QLambda,
+    /// Fitted Q-iteration. With its default settings, this is the flagship.
+    FittedQ,
+}
+
+/// Where the mentions to cluster come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MentionSource {
+    /// The document's own.
+    #[default]
+    Gold,
+    /// The model's detector.
+    Predicted,
 }
 
 /// When the trained policy stops. In TOML: `{ tune = "threshold" }` or `{ fixed = { fraction = 0.8 } }`.
@@ -50,12 +59,26 @@ pub struct Config {
     pub epochs: u32,
     /// When the trained policy stops.
     pub stop: Stopping,
+    /// The mentions to train on. Only a model trained on predicted ones can find its own.
+    pub mentions: MentionSource,
+    /// Whether networks turn the features, and cues of their own, into scores for the agent. If
+    /// not, the agent reads the features themselves.
+    pub learned_inputs: bool,
+    /// The parts into which the training documents are split, so that each one's mentions and
+    /// scores come from networks that have not seen it.
+    pub folds: usize,
     /// The features and the candidate pairs.
     pub features: FeatureConfig,
     /// The reward, and how training episodes end.
     pub env: EnvConfig,
     /// The parameters of `sarsa` and `q-lambda`.
     pub linear: TdParams,
+    /// The parameters of `fitted-q`.
+    pub fitted: FittedParams,
+    /// The parameters of the learned inputs.
+    pub networks: NetworkParams,
+    /// The parameters of mention detection.
+    pub detector: DetectorParams,
 }
 
 impl Default for Config {
@@ -67,15 +90,38 @@ impl Default for Config {
 impl Config {
     /// The best settings known for an agent.
     pub fn new(agent: AgentKind) -> Self {
-        Self {
+        let linear = Self {
             version: VERSION,
             agent,
             seed: 0,
             epochs: 20,
             stop: Stopping::Tune(StopKind::Threshold),
+            mentions: MentionSource::Gold,
+            learned_inputs: false,
+            folds: 5,
             features: FeatureConfig::default(),
             env: EnvConfig::default(),
             linear: TdParams::default(),
+            fitted: FittedParams::default(),
+            networks: NetworkParams::default(),
+            detector: DetectorParams::default(),
+        };
+        match agent {
+            AgentKind::Sarsa | AgentKind::QLambda => linear,
+            AgentKind::FittedQ => Self {
+                epochs: 2,
+                env: EnvConfig {
+                    reward: RewardSpec::Difference(Metric::Conll),
+                    ..EnvConfig::default()
+                },
+                stop: Stopping::Fixed(StopRule::Threshold(0.0)),
+                learned_inputs: true,
+                features: FeatureConfig {
+                    candidates: CandidateRule::Sparse(SparseRule::default()),
+                    ..FeatureConfig::default()
+                },
+                ..linear
+            },
         }
     }
 
@@ -91,7 +137,10 @@ impl Config {
                 cluster_fraction: fraction,
                 ..EnvConfig::default()
             },
+            learned_inputs: false,
+            features: FeatureConfig::default(),
             linear: TdParams::paper(),
+            fitted: FittedParams::paper(),
             ..Self::new(agent)
         }
     }
@@ -139,7 +188,16 @@ impl Config {
             rule.check()?;
         }
         self.env.rules()?;
-        Ok(self.linear.check()?)
+        corefgym_env::Error::require(
+            (2..=100).contains(&self.folds),
+            "folds",
+            self.folds as f64,
+            "from 2 to 100",
+        )?;
+        self.linear.check()?;
+        self.fitted.check()?;
+        self.networks.check()?;
+        Ok(self.detector.check()?)
     }
 }
 
@@ -151,16 +209,24 @@ fn check_version(found: u32) -> Result<(), Error> {
     }
 }
 
-impl FromStr for AgentKind {
-    type Err = serde::de::value::Error;
+/// Reads and shows an enum by the names that it has in TOML.
+macro_rules! by_name {
+    ($($name:ty),+) => {$(
+        impl std::str::FromStr for $name {
+            type Err = serde::de::value::Error;
 
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(name.into_deserializer())
-    }
-}
+            fn from_str(name: &str) -> Result<Self, Self::Err> {
+                serde::Deserialize::deserialize(serde::de::IntoDeserializer::into_deserializer(name))
+            }
+        }
 
-impl fmt::Display for AgentKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )+};
 }
+pub(crate) use by_name;
+
+by_name!(AgentKind, MentionSource);

@@ -27,6 +27,10 @@ impl Envelope {
         [self.magic.as_slice(), &self.version.to_le_bytes(), &length, &checksum, &body].concat()
     }
 
+    pub fn write(&self, path: &Path, content: &impl Serialize) -> Result<(), FileProblem> {
+        Ok(corefgym_corpus::replace_file(path, |out| out.write_all(&self.seal(content)))?)
+    }
+
     pub fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, FileProblem> {
         let kind = self.kind;
         let rest = bytes.strip_prefix(self.magic).ok_or(FileProblem::Foreign { kind })?;

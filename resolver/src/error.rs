@@ -27,6 +27,17 @@ pub enum Error {
     #[error("{document} has no coreference annotation to learn from or to tune on")]
     Unannotated { document: String },
 
+    #[error(transparent)]
+    Syntax(#[from] corefgym_syntax::Error),
+
+    #[error(
+        "the model was trained on gold mentions, and cannot find its own: train it on predicted ones"
+    )]
+    NoDetector,
+
+    #[error("the mention vectors {problem}")]
+    Vectors { problem: String },
+
     #[error("{}: {problem}", path.display())]
     File { path: PathBuf, problem: FileProblem },
 
@@ -50,6 +61,11 @@ pub enum FileProblem {
 
     #[error("the {kind} is cut off: it has {found} of its {expected} bytes")]
     CutOff { kind: &'static str, found: u64, expected: u64 },
+
+    #[error(
+        "the checkpoint is from a run with other settings or documents: delete it to start afresh"
+    )]
+    OtherRun,
 
     #[error("the {kind} is damaged: {cause}")]
     Damaged { kind: &'static str, cause: String },

@@ -2,22 +2,27 @@
 
 use std::sync::Arc;
 
-use corefgym_agents::{Agent, Error, LinearAgent, LinearQ, Method, Ranker};
+use corefgym_agents::{
+    Agent, Error, FittedAgent, FittedParams, FittedQ, LinearAgent, LinearQ, Method, Ranker,
+};
 use corefgym_env::Schema;
 use serde::{Deserialize, Serialize};
 
+use crate::flagship::PRIOR_FIELD;
 use crate::{AgentKind, Config};
 
 /// An agent in training.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Learner {
     Linear(LinearAgent),
+    Fitted(FittedAgent),
 }
 
 /// What a trained agent needs in order to act. New variants go last: files hold their positions.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Values {
     Linear(LinearQ),
+    Fitted(FittedQ),
 }
 
 impl Learner {
@@ -27,18 +32,32 @@ impl Learner {
         match config.agent {
             AgentKind::Sarsa => linear(Method::Sarsa),
             AgentKind::QLambda => linear(Method::QLambda),
+            AgentKind::FittedQ => {
+                let guide = config
+                    .fitted
+                    .guide
+                    .clone()
+                    .or(config.learned_inputs.then(|| PRIOR_FIELD.into()));
+                FittedAgent::new(
+                    FittedParams { guide, ..config.fitted.clone() },
+                    Arc::clone(schema),
+                )
+                .map(Self::Fitted)
+            }
         }
     }
 
     pub fn agent(&mut self) -> &mut dyn Agent {
         match self {
             Self::Linear(agent) => agent,
+            Self::Fitted(agent) => agent,
         }
     }
 
     pub fn values(&self) -> Values {
         match self {
             Self::Linear(agent) => Values::Linear(agent.q()),
+            Self::Fitted(agent) => Values::Fitted(agent.q()),
         }
     }
 }
@@ -47,12 +66,14 @@ impl Values {
     pub fn ranker(&self, schema: &Arc<Schema>) -> Result<Box<dyn Ranker + '_>, Error> {
         Ok(match self {
             Self::Linear(q) => Box::new(q.ranker(schema)?),
+            Self::Fitted(q) => Box::new(q.ranker(schema)?),
         })
     }
 
     pub fn named_weights(&self, schema: &Schema) -> Option<Vec<(String, f32)>> {
         match self {
             Self::Linear(q) => Some(q.named_weights(schema)),
+            Self::Fitted(_) => None,
         }
     }
 }

@@ -1,16 +1,23 @@
 //! From documents to a model.
 
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use corefgym_agents::{Experiment, Point, StopRule};
 use corefgym_corpus::Document;
 use corefgym_env::Instance;
-use corefgym_features::{Extractor, PairFeature};
+use corefgym_features::PairFeature;
 use corefgym_metrics::Scores;
 use rayon::prelude::*;
 
+use crate::checkpoint::Checkpoints;
+use crate::detector::{Detector, Mentions, align};
+use crate::flagship::Networks;
+use crate::inputs::{Inputs, Sources};
 use crate::learners::Learner;
-use crate::{Config, Error, Model, Stopping};
+use crate::parsing::with_syntax;
+use crate::{Config, Error, Extensions, MentionSource, MentionVectors, Model, Stopping, each};
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
 const HELD_OUT_ONE_IN: usize = 10;
@@ -19,6 +26,10 @@ const HELD_OUT_ONE_IN: usize = 10;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
+    /// It begins this work, which comes before the epochs.
+    Preparing(&'static str),
+    /// It goes on from a checkpoint, after this many epochs.
+    Resumed(u32),
     /// An epoch is done. Its dev scores are at the agent's own stopping point.
     Epoch(&'a Point),
     /// The stopping rule is tuned, and scores this on the documents that it was tuned on.
@@ -31,14 +42,22 @@ pub struct Training<'a> {
     config: Config,
     train: &'a [Document],
     dev: &'a [Document],
-    custom: Vec<Arc<dyn PairFeature>>,
+    extensions: Extensions,
+    checkpoint: Option<(&'a Path, Duration)>,
     observer: Box<dyn FnMut(Progress<'_>) + 'a>,
 }
 
 impl<'a> Training<'a> {
-    /// A run on some annotated documents.
+    /// A run on some annotated documents. Any that lack syntax are parsed.
     pub fn new(config: Config, train: &'a [Document]) -> Self {
-        Self { config, train, dev: &[], custom: Vec::new(), observer: Box::new(|_| ()) }
+        Self {
+            config,
+            train,
+            dev: &[],
+            extensions: Extensions::default(),
+            checkpoint: None,
+            observer: Box::new(|_| ()),
+        }
     }
 
     /// Sets the documents that each epoch is scored on, and the stop is tuned on.
@@ -49,8 +68,20 @@ impl<'a> Training<'a> {
     /// Adds a feature of your own.
     pub fn feature(mut self, feature: Arc<dyn PairFeature>) -> Self {
         self.config.features.features.push(feature.column().name);
-        self.custom.push(feature);
+        self.extensions.features.push(feature);
         self
+    }
+
+    /// Adds mention vectors of your own, for the flagship's networks.
+    pub fn vectors(mut self, vectors: Arc<dyn MentionVectors>) -> Self {
+        self.extensions.vectors = Some(vectors);
+        self
+    }
+
+    /// Resumes from the file at `path` if there is one, and replaces it after an epoch whenever
+    /// `interval` has passed. Delete it once the model is safely stored.
+    pub fn checkpoint(self, path: &'a Path, interval: Duration) -> Self {
+        Self { checkpoint: Some((path, interval)), ..self }
     }
 
     /// Sets what is called as the run makes progress.
@@ -60,30 +91,36 @@ impl<'a> Training<'a> {
 
     /// Trains the model.
     pub fn run(self) -> Result<Model, Error> {
-        let Self { config, train, dev, custom, mut observer } = self;
+        let Self { config, train, dev, extensions, checkpoint, mut observer } = self;
         config.check()?;
         if let Some(document) = train.iter().chain(dev).find(|document| !document.has_coreference())
         {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
-        let extractor = Extractor::with_custom(config.features.clone(), custom)?;
-        let (train, dev) = split(train, dev, config.stop);
-        let instances = |documents: &[&Document]| -> Result<Vec<Instance>, _> {
-            let outcomes: Vec<_> =
-                documents.par_iter().map(|document| extractor.instance(document)).collect();
-            outcomes.into_iter().collect::<Result<_, _>>()
-        };
-        let (train, dev) = (instances(&train)?, instances(&dev)?);
+        let mut checkpoints = checkpoint
+            .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev]));
+        let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
+        let sources = Sources::new(&config, extensions)?;
+        let Prepared { detector, inputs, train, dev } =
+            prepare(&config, sources, split(train, dev, config.stop), &mut observer)?;
 
+        let (done, mut learner) = match resumed {
+            Some(resumed) => {
+                observer(Progress::Resumed(resumed.0));
+                resumed
+            }
+            None => (0, Learner::new(&config, inputs.schema())?),
+        };
         let experiment = Experiment {
             rules: config.env.rules()?,
             train: &train,
             dev: &dev,
             epochs: config.epochs,
         };
-        let mut learner = Learner::new(&config, extractor.schema())?;
-        for epoch in 0..config.epochs {
-            observer(Progress::Epoch(&experiment.epoch(learner.agent(), config.seed, epoch)?));
+        for epoch in done..config.epochs {
+            let point = experiment.epoch(learner.agent(), config.seed, epoch)?;
+            checkpoints.as_mut().map(|it| it.save(epoch + 1, &learner)).transpose()?;
+            observer(Progress::Epoch(&point));
         }
 
         let values = learner.values();
@@ -92,30 +129,85 @@ impl<'a> Training<'a> {
             Stopping::Tune(kind) => {
                 // With too few documents to hold any out, the training ones must serve.
                 let instances = if dev.is_empty() { &train } else { &dev };
-                let (rule, scores) = kind.tune(
-                    || values.ranker(extractor.schema()),
-                    instances,
-                    config.env.singletons,
-                )?;
+                let (rule, scores) =
+                    kind.tune(|| values.ranker(inputs.schema()), instances, config.env.singletons)?;
                 observer(Progress::Tuned(rule, &scores));
                 rule
             }
         };
-        Ok(Model { config, extractor, values, stop })
+        Ok(Model { config, detector, inputs, values, stop })
     }
 }
 
 /// The documents to train on, and those to score and tune on.
-fn split<'a>(
-    train: &'a [Document],
-    dev: &'a [Document],
-    stop: Stopping,
-) -> (Vec<&'a Document>, Vec<&'a Document>) {
+fn split<'a>(train: &'a [Document], dev: &'a [Document], stop: Stopping) -> [Vec<&'a Document>; 2] {
     let holds_out = dev.is_empty() && matches!(stop, Stopping::Tune(_));
     let (mut kept, mut held_out) = (Vec::new(), Vec::from_iter(dev));
     for (number, document) in (1..).zip(train) {
         if holds_out && number % HELD_OUT_ONE_IN == 0 { &mut held_out } else { &mut kept }
             .push(document);
     }
-    (kept, held_out)
+    [kept, held_out]
+}
+
+/// All that is learned before the agent, and the instances that come of it.
+struct Prepared {
+    detector: Option<Detector>,
+    inputs: Inputs,
+    train: Vec<Instance>,
+    dev: Vec<Instance>,
+}
+
+fn prepare(
+    config: &Config,
+    sources: Sources,
+    splits: [Vec<&Document>; 2],
+    observer: &mut dyn FnMut(Progress<'_>),
+) -> Result<Prepared, Error> {
+    let [train, dev] =
+        splits.map(|split| split.into_par_iter().map(with_syntax).collect::<Vec<_>>());
+    let train: Vec<&Document> = train.iter().map(AsRef::as_ref).collect();
+    if train.iter().all(|document| document.mentions.len() < 2) {
+        return Err(corefgym_agents::Error::NothingToLearn.into());
+    }
+
+    let given = |document: &Document| Mentions::given(document.gold().0);
+    let (detector, mentions) = match config.mentions {
+        MentionSource::Gold => (None, train.iter().map(|document| given(document)).collect()),
+        MentionSource::Predicted => {
+            observer(Progress::Preparing("learning to find mentions"));
+            let (detector, mentions) =
+                Detector::train(&config.detector, config.folds, &train, config.seed);
+            (Some(detector), mentions)
+        }
+    };
+    let problems: Vec<_> = train.into_iter().zip(mentions).collect();
+
+    let mut inputs = Inputs { sources, networks: None };
+    let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
+        inputs.instance(document, mentions, Some(align(document, &mentions.spans).1))
+    };
+    let train = if config.learned_inputs {
+        observer(Progress::Preparing("learning to score links"));
+        let (networks, instances) = Networks::train(
+            &config.networks,
+            config.folds,
+            &inputs.sources,
+            &problems,
+            config.seed,
+        )?;
+        inputs.networks = Some(networks);
+        instances
+    } else {
+        observer(Progress::Preparing("computing features"));
+        each(&problems, |(document, mentions)| instance(&inputs, document, mentions))?
+    };
+    let dev = each(&dev, |document| {
+        instance(
+            &inputs,
+            document,
+            &detector.as_ref().map_or_else(|| given(document), |it| it.find(document)),
+        )
+    })?;
+    Ok(Prepared { detector, inputs, train, dev })
 }

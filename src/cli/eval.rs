@@ -1,12 +1,16 @@
 //! `corefgym eval`.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use corefgym::resolver::Model;
+use anyhow::{Result, bail};
+use corefgym::corpus::Document;
+use corefgym::resolver::{MentionSource, needs_parsing};
+use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
 use crate::input::ReadFlags;
+use crate::model::ModelFlags;
 use crate::output;
 use crate::score::ScoreFlags;
 
@@ -16,9 +20,14 @@ pub struct Args {
     /// Annotated documents: files, folders, or a corpus such as gum:dev
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// A model from `corefgym train`
+    #[command(flatten)]
+    model: ModelFlags,
+    /// Cluster the documents' mentions, or let the model find them
+    #[arg(long, value_name = "gold|predicted", default_value_t)]
+    mentions: MentionSource,
+    /// Replace the documents' syntax by the shipped parser's. Documents with none always get it
     #[arg(long)]
-    model: PathBuf,
+    reparse: bool,
     /// Also write the model's answers, in the format of this file's extension
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -30,14 +39,34 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let format = args.output.as_deref().map(output::format_of).transpose()?;
-    let model = Model::load(&args.model)?;
-    let key = args.reading.read(&args.paths)?;
-    let response: Vec<_> = key.par_iter().map(|document| model.cluster(document)).collect();
+    let model = args.model.load()?;
+    let mut key = args.reading.read(&args.paths)?;
+    if let Some(document) = key.iter().find(|document| !document.has_coreference()) {
+        bail!("{} has no coreference annotation to score against", document.name());
+    }
+    // A key with no trees takes its heads from ours. One with trees keeps its own.
+    let parse = |document: &mut Document| Parser::english().annotate(document);
+    let unparsed = key.par_iter_mut().filter(|document| needs_parsing(document)).map(parse).count();
+    let syntax = match unparsed {
+        _ if args.reparse || unparsed == key.len() => "predicted",
+        0 => "given",
+        _ => "mixed",
+    };
+    let predict = |document: &Document| {
+        let mut document = Cow::Borrowed(document);
+        if args.reparse {
+            parse(document.to_mut());
+        }
+        model.predict(&document, args.mentions)
+    };
+    let response: Vec<_> = key.par_iter().map(predict).collect();
     let response = response.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let report = args.scoring.score(&key, &response)?;
     let mut printed = args.scoring.printed(&report)?;
-    printed.settings.extend([("mention_source", "gold".into()), ("syntax", "given".into())]);
+    printed
+        .settings
+        .extend([("mention_source", args.mentions.to_string()), ("syntax", syntax.into())]);
     if let Some(format) = format {
         output::write_documents(&response, format, args.output.as_deref())?;
     }

@@ -1,24 +1,22 @@
 //! `corefgym inspect`.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
-use corefgym::resolver::Model;
 
+use crate::model::ModelFlags;
 use crate::output;
 
 /// Print a model's configuration as TOML, or its weights
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model from `corefgym train`
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelFlags,
     /// Print a linear model's weights by feature name instead, greatest first
     #[arg(long)]
     weights: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let model = Model::load(&args.model)?;
+    let model = args.model.load()?;
     if !args.weights {
         let (rule, config) = (model.stop_rule(), model.config().to_toml());
         return output::print(format_args!(

@@ -6,6 +6,7 @@ mod eval;
 mod features;
 mod input;
 mod inspect;
+mod model;
 mod output;
 mod parse;
 mod reproduce;

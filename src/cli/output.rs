@@ -1,7 +1,6 @@
 //! Results, to stdout or to a file that is replaced whole or not at all, and warnings.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -29,12 +28,11 @@ pub fn write_to(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     let outcome = match file {
-        None => buffered(io::stdout().lock(), write),
-        // A device or a pipe cannot be replaced.
-        Some(path) if path.exists() && !path.is_file() => {
-            fs::File::create(path).and_then(|it| buffered(it, write))
+        Some(path) => corpus::replace_file(path, write),
+        None => {
+            let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+            write(&mut out).and_then(|()| out.flush())
         }
-        Some(path) => replace(path, write),
     };
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -62,29 +60,5 @@ pub fn write_documents(documents: &[Document], format: Format, file: Option<&Pat
     let mut losses = Losses::default();
     write_to(file, |out| corpus::write(documents, format, out).map(|lost| losses = lost))?;
     warn_all((!losses.is_empty()).then(|| format!("lost in writing {format}: {losses}")));
-    Ok(())
-}
-
-fn buffered(
-    out: impl Write,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    write(&mut out)?;
-    out.flush()
-}
-
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // Through a symbolic link, it is the target that is replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // Created like any other file, as a temporary one would be private to the user.
-    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    buffered(file.as_file(), write)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
     Ok(())
 }

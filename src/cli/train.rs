@@ -2,23 +2,32 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use corefgym::resolver::{AgentKind, Config, Progress, Training};
+use corefgym::resolver::{
+    AgentKind, Config, MentionSource, Progress, Training, jackknife, reparse,
+};
+use corefgym::syntax::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::input::ReadFlags;
 use crate::output;
 
-/// Train an agent and save its model. The learning curve goes to stdout as JSON lines
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Train an agent and save its model. The learning curve goes to stdout as JSON lines.
+///
+/// A long run keeps its place in MODEL.checkpoint: after a kill, the same command resumes it
 #[derive(clap::Args)]
 pub struct Args {
     /// Annotated documents: files, folders, or a corpus such as gum:train
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The learner [default: the configuration's, or sarsa]
-    #[arg(long, value_name = "sarsa|q-lambda")]
+    #[arg(long, value_name = "sarsa|q-lambda|fitted-q|perceptron|pairwise")]
     agent: Option<AgentKind>,
     /// Where to save the model
     #[arg(long, value_name = "MODEL")]
@@ -26,6 +35,16 @@ pub struct Args {
     /// Documents to score each epoch on and to tune the stop on [default: every tenth of PATH]
     #[arg(long, value_name = "PATH")]
     dev: Option<PathBuf>,
+    /// Train on the documents' mentions, or learn to find them too [default: gold]
+    #[arg(long, value_name = "gold|predicted")]
+    mentions: Option<MentionSource>,
+    /// Replace the documents' syntax by the shipped parser's. Documents with none always get it
+    #[arg(long)]
+    reparse: bool,
+    /// As --reparse, but parse the training documents out of fold, with N parsers trained on their
+    /// own trees. The shipped parser has seen GUM and EWT, and is too good on them
+    #[arg(long, value_name = "N")]
+    jackknife: Option<usize>,
     /// Settings that replace the defaults or the preset's
     #[arg(long, value_name = "TOML")]
     config: Option<PathBuf>,
@@ -42,18 +61,35 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let config = configure(&args)?;
     check_writable(&args.out)?;
-    let train = args.reading.read(&args.paths)?;
-    let dev =
+    let mut train = args.reading.read(&args.paths)?;
+    let mut dev =
         args.dev.as_ref().map(|path| args.reading.read(&[path])).transpose()?.unwrap_or_default();
+    let parse = |document: &mut _| reparse(Parser::english(), document, config.mentions);
+    match args.jackknife {
+        Some(folds) => train = jackknife(&train, &[], folds, Default::default(), config.mentions)?,
+        None if args.reparse => train.par_iter_mut().for_each(parse),
+        None => {}
+    }
+    if args.reparse || args.jackknife.is_some() {
+        dev.par_iter_mut().for_each(parse);
+    }
 
     let style = ProgressStyle::with_template("{elapsed} [{bar:30}] epoch {pos}/{len} {msg}")?;
     let bar = ProgressBar::new(config.epochs.into()).with_style(style);
-    bar.tick();
+    bar.enable_steady_tick(Duration::from_secs(1));
+    let checkpoint = args.out.with_added_extension("checkpoint");
     let mut logged = Ok(());
     let outcome = Training::new(config, &train)
         .dev(&dev)
+        .checkpoint(&checkpoint, CHECKPOINT_INTERVAL)
         .observe(|progress| {
             let line = match progress {
+                Progress::Preparing(work) => return bar.set_message(work),
+                Progress::Resumed(epochs) => {
+                    let message =
+                        format!("resuming after epoch {epochs}, from {}", checkpoint.display());
+                    return bar.suspend(|| output::note(message));
+                }
                 Progress::Epoch(point) => {
                     bar.set_position(point.epoch.into());
                     point.dev.inspect(|dev| {
@@ -70,8 +106,11 @@ pub fn run(args: Args) -> Result<()> {
         })
         .run();
     bar.abandon();
-    let model = outcome?;
-    output::write_to(Some(&args.out), |out| out.write_all(&model.to_bytes()))?;
+    outcome?.save(&args.out)?;
+    if checkpoint.exists() {
+        fs::remove_file(&checkpoint)
+            .with_context(|| format!("cannot remove {}", checkpoint.display()))?;
+    }
     logged
 }
 
@@ -85,7 +124,11 @@ fn configure(args: &Args) -> Result<Config> {
         }
         None => preset(args.agent.unwrap_or_default()),
     };
-    Ok(Config { seed: args.seed.unwrap_or(config.seed), ..config })
+    Ok(Config {
+        seed: args.seed.unwrap_or(config.seed),
+        mentions: args.mentions.unwrap_or(config.mentions),
+        ..config
+    })
 }
 
 /// Fails before the training, rather than after it, if its model could not be saved.

@@ -1,0 +1,224 @@
+//! What is said of a word that may head a mention, and of the words where that may start or end.
+
+use corefgym_features::lexicon::{first_name_gender, noun_senses};
+use hashbrown::HashMap;
+
+use super::mention::head_cues;
+use super::{Words, bucket, cue, hash};
+
+/// How far a mention may reach before and after its head.
+const REACH_BEFORE: u32 = 16;
+const REACH_AFTER: u32 = 64;
+
+/// A word as the head of a phrase. A first conjunct heads two: itself, and the coordination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Anchor {
+    pub head: u32,
+    pub coordinates: bool,
+}
+
+/// A document's words, with the extent of the phrase that each one heads.
+pub(crate) struct Phrases {
+    pub words: Words,
+    /// First and last words, leaving out punctuation at the edges.
+    extents: Vec<[u32; 2]>,
+    /// By word: the highest phrase that starts there, and that ends there.
+    tops: Vec<[Option<u32>; 2]>,
+    /// By word: the uses of its stem before and after it.
+    uses: Vec<[u32; 2]>,
+    senses: Vec<Vec<u32>>,
+}
+
+impl Phrases {
+    pub fn new(document: &corefgym_corpus::Document) -> Self {
+        let words = Words::new(document);
+        let mut order: Vec<u32> =
+            (0..words.len()).filter(|&word| words[word].parent.is_none()).collect();
+        let mut next = 0;
+        while let Some(&word) = order.get(next) {
+            order.extend(words.children(word));
+            next += 1;
+        }
+        let mut extents: Vec<_> = (0..words.len()).map(|word| [word; 2]).collect();
+        let mut tops = vec![[None; 2]; extents.len()];
+        for &word in order.iter().rev().filter(|&&word| words[word].upos != hash("PUNCT")) {
+            let [first, last] = extents[word as usize];
+            (tops[first as usize][0], tops[last as usize][1]) = (Some(word), Some(word));
+            if let Some(parent) = words[word].parent {
+                let extent = &mut extents[parent as usize];
+                *extent = [extent[0].min(first), extent[1].max(last)];
+            }
+        }
+
+        let mut counts = HashMap::<u32, u32>::new();
+        let before: Vec<u32> = (0..words.len())
+            .map(|word| *counts.entry(words[word].stem).and_modify(|it| *it += 1).or_default())
+            .collect();
+        let uses = (0..)
+            .zip(before)
+            .map(|(word, before)| [before, counts[&words[word].stem] - before])
+            .collect();
+        Self { extents, tops, uses, senses: document.words.iter().map(sense_cues).collect(), words }
+    }
+
+    /// The anchors of some words. Function words never head a mention.
+    pub fn anchors(&self, words: std::ops::Range<u32>) -> impl Iterator<Item = Anchor> {
+        let never = [hash("PUNCT"), hash("CCONJ"), hash("SCONJ"), hash("ADP"), hash("PART")];
+        words.filter(move |&word| !never.contains(&self.words[word].upos)).flat_map(|head| {
+            let kinds = 1 + usize::from(self.words.child(head, hash("conj")).is_some());
+            [false, true]
+                .into_iter()
+                .take(kinds)
+                .map(move |coordinates| Anchor { head, coordinates })
+        })
+    }
+
+    /// The anchor of a mention that ends before word `end`.
+    pub fn anchor_of(&self, head: u32, end: u32) -> Anchor {
+        Anchor {
+            head,
+            coordinates: self
+                .words
+                .child(head, hash("conj"))
+                .is_some_and(|conjunct| head < conjunct && conjunct < end),
+        }
+    }
+
+    /// The words at which an anchor's mention may start (side 0) or end (side 1).
+    pub fn edges(&self, Anchor { head, .. }: Anchor, side: usize) -> impl Iterator<Item = u32> {
+        let (sentence, extent) = (&self.words.sentence(head).words, self.extents[head as usize]);
+        // A little beyond the phrase too, in case the parser cut it short.
+        let range = match side {
+            0 => {
+                extent[0]
+                    .saturating_sub(3)
+                    .max(head.saturating_sub(REACH_BEFORE))
+                    .max(sentence.start)..head + 1
+            }
+            _ => head..(extent[1] + 12).min(head + REACH_AFTER).min(sentence.end),
+        };
+        let brackets = [[hash("-LRB-"), hash("``")], [hash("-RRB-"), hash("''")]][side];
+        let opens = [hash("ADP"), hash("DET"), hash("CCONJ")];
+        range.filter(move |&word| {
+            let is_phrase_edge = self.tops[word as usize][side].is_some()
+                && (side == 0 || !opens.contains(&self.words[word].upos));
+            is_phrase_edge || word.abs_diff(head) <= 1 || brackets.contains(&self.words[word].xpos)
+        })
+    }
+
+    pub fn anchor_cues(&self, Anchor { head, coordinates }: Anchor, out: &mut Vec<u32>) {
+        let (words, term) = (&self.words, &self.words[head]);
+        let (governor, [before, after]) = (words.or_nothing(term.parent), self.uses[head as usize]);
+        let [first, last] = self.extents[head as usize];
+        head_cues(words, head, out);
+        out.extend(&self.senses[head as usize]);
+        out.extend([
+            cue!("anchor", coordinates, term.upos, term.relation),
+            cue!("head form", term.form),
+            cue!("attachment", term.xpos, term.relation, governor.xpos),
+            cue!("uses", term.upos, bucket(before).min(4), bucket(after).min(4)),
+            cue!("first", words[first].form),
+            cue!("length", bucket(last - first)),
+            cue!("determiner", words.or_nothing(words.child(head, hash("det"))).form),
+            cue!("before", words.beside(head, -1).form),
+            cue!("after", words.beside(head, 1).form),
+            cue!("tags before", words.beside(head, -2).upos, words.beside(head, -1).xpos),
+            cue!("tags after", words.beside(head, 1).xpos, words.beside(head, 2).upos),
+            cue!("shapes", words.beside(head, -1).shape, term.shape, words.beside(head, 1).shape),
+        ]);
+        // A clause is a mention only if something refers back to it, and that usually comes soon.
+        if !term.is_nominal() {
+            let next = last + 1..words.len().min(last + 12);
+            let pointer = next
+                .map(|word| &words[word])
+                .find(|it| [hash("this"), hash("that"), hash("it")].contains(&it.lemma));
+            out.push(pointer.map_or(cue!("no pointer"), |it| cue!("pointer", it.lemma, it.upos)));
+        }
+    }
+
+    /// The cues of `edge` as the first (side 0) or last (side 1) word of an anchor's mention.
+    pub fn edge_cues(
+        &self,
+        Anchor { head, coordinates }: Anchor,
+        side: usize,
+        edge: u32,
+        out: &mut Vec<u32>,
+    ) {
+        let (words, extent) = (&self.words, self.extents[head as usize]);
+        let outward = if side == 0 { -1 } else { 1 };
+        let (inner, outer) = (&words[edge], words.beside(edge, outward));
+        let is_within = |word: u32| (extent[0]..=extent[1]).contains(&word);
+        // The head's dependent that holds a word, and whether the word is that one's own edge.
+        let branch = |word: u32| {
+            let mut path = std::iter::successors(Some(word), |&word| words[word].parent).take(12);
+            let child = path.find(|&word| words[word].parent == Some(head));
+            child.map_or((0, false), |child| {
+                (words[child].relation, self.extents[child as usize][side] == word)
+            })
+        };
+        let beyond = (1..4)
+            .filter_map(|step| edge.checked_add_signed(step * outward))
+            .find(|&word| word < words.len() && words[word].upos != hash("PUNCT"));
+        let (taken, left_out) = (branch(edge), beyond.map_or(0, |word| branch(word).0));
+        let next_phrase = beyond.and_then(|word| self.tops[word as usize][1 - side]);
+        let spanned = edge.min(head)..=edge.max(head);
+        let count =
+            |xpos: u32| spanned.clone().filter(|&word| words[word].xpos == xpos).count() as i32;
+        let conjunct_inside =
+            words.child(head, hash("conj")).is_some_and(|conjunct| spanned.contains(&conjunct));
+        out.extend([
+            cue!("edge distance", side, bucket(edge.abs_diff(head))),
+            cue!(
+                "edge place",
+                side,
+                edge == extent[side],
+                is_within(edge),
+                beyond.is_some_and(is_within),
+                coordinates,
+                conjunct_inside
+            ),
+            cue!("edge branch", side, taken.0, taken.1),
+            cue!(
+                "edge leaves out",
+                side,
+                left_out,
+                taken.1 || edge == head,
+                outer.upos == hash("PUNCT")
+            ),
+            cue!("edge next phrase", side, words.or_nothing(next_phrase).relation),
+            cue!("edge word", side, inner.form),
+            cue!("edge tag", side, inner.xpos, inner.relation),
+            cue!("outer word", side, outer.form),
+            cue!("outer tags", side, outer.xpos, words.beside(edge, 2 * outward).upos),
+            cue!("edge shapes", side, inner.shape, outer.shape),
+            cue!(
+                "edge encloses",
+                side,
+                count(hash(",")).min(2),
+                (count(hash("-LRB-")) - count(hash("-RRB-"))).signum(),
+                (count(hash("``")) - count(hash("''"))).signum()
+            ),
+        ]);
+    }
+}
+
+fn sense_cues(word: &corefgym_corpus::Word) -> Vec<u32> {
+    if !matches!(&*word.upos, "NOUN" | "PROPN") {
+        return Vec::new();
+    }
+    let lemma = word.lemma.to_lowercase();
+    let senses: Vec<_> = noun_senses(&lemma).take(3).collect();
+    let ancestors = senses.first().into_iter().flat_map(|sense| sense.ancestors().skip(1));
+    let classes = senses.iter().skip(1).map(|sense| cue!("other class", sense.class().index()));
+    let known = cue!(
+        "known as",
+        senses.is_empty(),
+        first_name_gender(&lemma).is_some(),
+        word.upos == "PROPN"
+    );
+    ancestors
+        .map(|ancestor| cue!("ancestor", u32::from(ancestor)))
+        .chain(classes)
+        .chain([known])
+        .collect()
+}

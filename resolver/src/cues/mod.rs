@@ -1,0 +1,44 @@
+//! Cues: the indicator features that the networks read, as hashes of a template and its values.
+//!
+//! A model stores the hashes that it knows, so changing a template's name or the hash changes what
+//! saved models see. Add templates freely: a model ignores those that it has not met.
+
+pub(crate) mod anchor;
+pub(crate) mod mention;
+pub(crate) mod pair;
+mod vocabulary;
+mod words;
+
+pub(crate) use vocabulary::{Lists, Vocabulary};
+pub(crate) use words::Words;
+
+/// FNV-1a, which is the same on every platform and release.
+pub(crate) const fn hash(text: &str) -> u32 {
+    let (bytes, mut hash, mut at) = (text.as_bytes(), 0x811c_9dc5u32, 0);
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
+        at += 1;
+    }
+    hash
+}
+
+#[inline(always)]
+pub(crate) const fn mix(hash: u32, value: u32) -> u32 {
+    (hash.rotate_left(13) ^ value).wrapping_mul(0x9e37_79b1)
+}
+
+/// `cue!("name", a, b)` is the cue of a template with these values, which are cast to `u32`.
+macro_rules! cue {
+    ($name:literal $(, $value:expr)*) => {{
+        let cue = const { $crate::cues::hash($name) };
+        $(let cue = $crate::cues::mix(cue, $value as u32);)*
+        cue
+    }};
+}
+pub(crate) use cue;
+
+/// 0 to 4 as they are, and then a bucket for 5 to 7 and for each doubling, up to 128.
+#[inline]
+pub(crate) fn bucket(count: u32) -> u32 {
+    if count < 5 { count } else { 3 + count.min(128).ilog2() }
+}

@@ -1,0 +1,163 @@
+//! A document's words, tags and trees as hashes: all of it that cues can see.
+
+use std::ops::{Index, Range};
+
+use corefgym_corpus::Document;
+use corefgym_syntax::word_cluster;
+
+use super::{Lists, hash, mix};
+
+/// One word. Its text is in lower case.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Term {
+    pub form: u32,
+    pub lemma: u32,
+    /// The lemma's first five letters, which *govern* shares with *government*.
+    pub stem: u32,
+    pub suffix: u32,
+    pub shape: u32,
+    /// The path to its Brown cluster, from the low bit.
+    pub cluster: u32,
+    pub upos: u32,
+    pub xpos: u32,
+    pub relation: u32,
+    pub parent: Option<u32>,
+    pub sentence: u32,
+}
+
+impl Term {
+    pub fn is_nominal(&self) -> bool {
+        [hash("NOUN"), hash("PROPN"), hash("PRON"), hash("NUM")].contains(&self.upos)
+    }
+
+    pub fn is_content(&self) -> bool {
+        [hash("NOUN"), hash("PROPN"), hash("VERB"), hash("ADJ")].contains(&self.upos)
+    }
+}
+
+pub(crate) struct Words {
+    terms: Vec<Term>,
+    children: Lists,
+    pub sentences: Vec<SentenceTerms>,
+    pub has_speakers: bool,
+}
+
+pub(crate) struct SentenceTerms {
+    pub words: Range<u32>,
+    /// How many times the speaker has changed before it.
+    pub turn: u32,
+    pub root: u32,
+}
+
+/// Stands in before and after a sentence, and above its root.
+const NOTHING: Term = Term {
+    form: 0,
+    lemma: 0,
+    stem: 0,
+    suffix: 0,
+    shape: 0,
+    cluster: 0,
+    upos: 0,
+    xpos: 0,
+    relation: 0,
+    parent: None,
+    sentence: u32::MAX,
+};
+
+impl Words {
+    /// The document's sentences must cover its words, and its parents must be among them.
+    pub fn new(document: &Document) -> Self {
+        let (mut terms, mut sentences) = (Vec::with_capacity(document.words.len()), Vec::new());
+        let mut turn = 0;
+        for (number, sentence) in (0..).zip(&document.sentences) {
+            turn += u32::from(
+                number > 0 && sentence.speaker != document.sentences[number as usize - 1].speaker,
+            );
+            let word = |at: u32| &document.words[at as usize];
+            terms.extend(
+                sentence.words.clone().map(|at| Term { sentence: number, ..term(word(at)) }),
+            );
+            let root = sentence
+                .words
+                .clone()
+                .find(|&at| word(at).parent.is_none())
+                .unwrap_or(sentence.words.start);
+            sentences.push(SentenceTerms { words: sentence.words.clone(), turn, root });
+        }
+
+        let mut arcs: Vec<(u32, u32)> =
+            (0..).zip(&terms).filter_map(|(at, term)| Some((term.parent?, at))).collect();
+        arcs.sort_unstable();
+        let (mut children, mut arcs) = (Lists::default(), arcs.into_iter().peekable());
+        for parent in 0..terms.len() as u32 {
+            children.items.extend(
+                std::iter::from_fn(|| arcs.next_if(|arc| arc.0 == parent)).map(|arc| arc.1),
+            );
+            children.close();
+        }
+        let has_speakers = document.sentences.iter().any(|sentence| sentence.speaker.is_some());
+        Self { terms, children, sentences, has_speakers }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.terms.len() as u32
+    }
+
+    /// A word's dependents, in order.
+    pub fn children(&self, word: u32) -> &[u32] {
+        self.children.get(word as usize)
+    }
+
+    /// Its first dependent with this relation, looking no further than a sane tree needs.
+    pub fn child(&self, word: u32, relation: u32) -> Option<u32> {
+        self.children(word).iter().take(16).copied().find(|&child| self[child].relation == relation)
+    }
+
+    /// The word that is `offset` places from `word` in its sentence.
+    pub fn beside(&self, word: u32, offset: i32) -> &Term {
+        let other = word.checked_add_signed(offset).and_then(|at| self.terms.get(at as usize));
+        other.filter(|other| other.sentence == self[word].sentence).unwrap_or(&NOTHING)
+    }
+
+    pub fn or_nothing(&self, word: Option<u32>) -> &Term {
+        word.map_or(&NOTHING, |word| &self[word])
+    }
+
+    pub fn sentence(&self, word: u32) -> &SentenceTerms {
+        &self.sentences[self[word].sentence as usize]
+    }
+}
+
+impl Index<u32> for Words {
+    type Output = Term;
+
+    #[inline]
+    fn index(&self, word: u32) -> &Term {
+        &self.terms[word as usize]
+    }
+}
+
+fn term(word: &corefgym_corpus::Word) -> Term {
+    let form = word.form.to_lowercase();
+    let lemma = if word.lemma.is_empty() { form.clone() } else { word.lemma.to_lowercase() };
+    let class = |c: char| {
+        u32::from(c.is_uppercase())
+            + 2 * u32::from(c.is_lowercase())
+            + 3 * u32::from(c.is_numeric())
+    };
+    let shape =
+        word.form.chars().take(2).chain(word.form.chars().next_back()).map(class).fold(0, mix);
+    Term {
+        form: hash(&form),
+        lemma: hash(&lemma),
+        stem: hash(&lemma[..lemma.floor_char_boundary(5)]),
+        suffix: hash(&lemma[lemma.floor_char_boundary(lemma.len().saturating_sub(3))..]),
+        shape,
+        cluster: word_cluster(&word.form).unwrap_or(0),
+        upos: hash(&word.upos),
+        xpos: hash(&word.xpos),
+        relation: hash(&word.deprel),
+        parent: word.parent,
+        sentence: 0,
+    }
+}

@@ -1,0 +1,47 @@
+//! Makes independently chosen spans fit together.
+
+use std::cmp::Reverse;
+
+use corefgym_corpus::Mention;
+
+use super::Mentions;
+
+/// The spans in document order, without repeats or crossings: of two that clash, the likelier stays.
+pub(super) fn nested(mut found: Vec<(Mention, f32)>) -> Mentions {
+    found.sort_by(|(a, of_a), (b, of_b)| {
+        (a.start, Reverse(a.end)).cmp(&(b.start, Reverse(b.end))).then(of_b.total_cmp(of_a))
+    });
+    found.dedup_by_key(|(mention, _)| mention.span());
+
+    let (mut open, mut stays) = (Vec::<usize>::new(), vec![true; found.len()]);
+    for (index, (mention, chance)) in found.iter().enumerate() {
+        open.retain(|&outer| found[outer].0.end > mention.start);
+        let crossed = |&outer: &usize| found[outer].0.end < mention.end;
+        if open.iter().filter(|outer| crossed(outer)).any(|&outer| found[outer].1 >= *chance) {
+            stays[index] = false;
+        } else {
+            open.extract_if(.., |outer| crossed(outer)).for_each(|outer| stays[outer] = false);
+            open.push(index);
+        }
+    }
+    let (spans, chances) = found.into_iter().zip(stays).filter(|it| it.1).map(|it| it.0).unzip();
+    Mentions { spans, chances }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_likelier_of_two_clashing_spans_stays() {
+        let found = [(4..7, 0.4), (0..3, 0.5), (2..5, 0.9), (2..5, 0.3), (3..4, 0.2), (0..9, 0.1)];
+        let kept = nested(
+            found
+                .into_iter()
+                .map(|(span, chance)| (Mention::new(span.clone(), span.start), chance))
+                .collect(),
+        );
+        assert_eq!(Vec::from_iter(kept.spans.iter().map(Mention::span)), [0..9, 2..5, 3..4]);
+        assert_eq!(kept.chances, [0.1, 0.9, 0.2]);
+    }
+}

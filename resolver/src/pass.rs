@@ -1,0 +1,89 @@
+//! One batch's trip through a network, where many rows share parts of their first layer.
+
+use std::ops::Range;
+
+use corefgym_learn::net::{Batch, Input, Net, Trainer};
+
+/// A sum of inputs that several rows share, and that is worked out once.
+#[derive(Clone, Copy)]
+pub(crate) struct Part(usize);
+
+/// Push some `inputs`, and end them as a part or as a row. Then go forward, and in training replace
+/// the outputs by the loss's slopes and go backward.
+#[derive(Default)]
+pub(crate) struct Pass {
+    pub inputs: Vec<Input>,
+    ended: usize,
+    parts: Vec<Range<usize>>,
+    rows: Vec<(Range<usize>, [Option<Part>; 2])>,
+    /// Each part's sums or, going backward, its slopes.
+    part_sums: Vec<f32>,
+    batch: Batch,
+}
+
+impl Pass {
+    pub fn clear(&mut self) {
+        self.inputs.clear();
+        self.parts.clear();
+        self.rows.clear();
+        self.ended = 0;
+    }
+
+    fn end(&mut self) -> Range<usize> {
+        std::mem::replace(&mut self.ended, self.inputs.len())..self.inputs.len()
+    }
+
+    pub fn end_part(&mut self) -> Part {
+        let inputs = self.end();
+        self.parts.push(inputs);
+        Part(self.parts.len() - 1)
+    }
+
+    pub fn end_row(&mut self, parts: [Option<Part>; 2]) {
+        let inputs = self.end();
+        self.rows.push((inputs, parts));
+    }
+
+    /// The outputs of each row in turn.
+    pub fn forward(&mut self, net: &Net) -> &mut [f32] {
+        let Self { inputs, parts, rows, part_sums, batch, .. } = self;
+        let width = net.width();
+        part_sums.clear();
+        part_sums.resize(parts.len() * width, 0.0);
+        for (part, sums) in parts.iter().zip(part_sums.chunks_mut(width)) {
+            net.embed(&inputs[part.clone()], sums);
+        }
+        net.start(batch, rows.len());
+        for (row, (own, shared)) in rows.iter().enumerate() {
+            let sums = batch.sums(row);
+            net.embed(&inputs[own.clone()], sums);
+            shared.iter().flatten().for_each(|part| add(sums, &part_sums[part.0 * width..]));
+        }
+        net.forward(batch);
+        batch.outputs()
+    }
+
+    pub fn backward(&mut self, trainer: &mut Trainer) {
+        let Self { inputs, parts, rows, part_sums, batch, .. } = self;
+        let width = trainer.net().width();
+        trainer.backward(batch);
+        part_sums.fill(0.0);
+        for (row, (own, shared)) in rows.iter().enumerate() {
+            let slopes = batch.sums(row);
+            trainer.backward_inputs(&inputs[own.clone()], slopes);
+            shared.iter().flatten().for_each(|part| add(&mut part_sums[part.0 * width..], slopes));
+        }
+        for (part, slopes) in parts.iter().zip(part_sums.chunks(width)) {
+            trainer.backward_inputs(&inputs[part.clone()], slopes);
+        }
+    }
+}
+
+fn add(sums: &mut [f32], values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
+/// `0..total` in pieces of `length`.
+pub(crate) fn stretches(total: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..total).step_by(length).map(move |start| start..total.min(start + length))
+}
