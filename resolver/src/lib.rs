@@ -15,6 +15,7 @@ mod learners;
 mod model;
 mod parsing;
 mod pass;
+mod render;
 mod resolver;
 mod training;
 
@@ -26,6 +27,7 @@ pub use flagship::NetworkParams;
 pub use inputs::{Extensions, MentionVectors};
 pub use model::Model;
 pub use parsing::{jackknife, needs_parsing, reparse};
+pub use render::*;
 pub use resolver::{Merge, Resolution, Resolver, Scheme, Span};
 pub use training::{Progress, Training};
 

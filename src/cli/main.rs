@@ -10,6 +10,7 @@ mod model;
 mod output;
 mod parse;
 mod reproduce;
+mod resolve;
 mod score;
 mod train;
 mod train_parser;
@@ -27,6 +28,7 @@ enum Command {
     Inspect(inspect::Args),
     Features(features::Args),
     Reproduce(reproduce::Args),
+    Resolve(resolve::Args),
     Score(score::Args),
     Convert(convert::Args),
     Data(data::Args),
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         Command::Inspect(args) => inspect::run(args),
         Command::Features(args) => features::run(args),
         Command::Reproduce(args) => reproduce::run(args),
+        Command::Resolve(args) => resolve::run(args),
         Command::Score(args) => score::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Data(args) => data::run(args),

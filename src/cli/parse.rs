@@ -1,15 +1,13 @@
 //! `corefgym parse`.
 
-use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use corefgym::corpus::{Document, Format, Reader, Warning, data};
+use anyhow::{Context, Result};
+use corefgym::corpus::{Document, Format, Reader, Warning};
 use corefgym::syntax::{Parser, Source};
 use rayon::prelude::*;
 
-use crate::input::ReadFlags;
+use crate::input::{self, Input, ReadFlags};
 use crate::output;
 
 /// Tag and parse text or corpora, and write CoNLL-U
@@ -32,29 +30,20 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let loaded = args.model.as_deref().map(load).transpose()?;
     let parser = loaded.as_ref().unwrap_or_else(|| Parser::english());
-    let mut files = Vec::new();
-    for path in args.paths {
-        files.extend(if path == Path::new("-") {
-            vec![path]
-        } else {
-            Source::files(&data::locate(path)?)?
-        });
+    let mut inputs = Vec::new();
+    for path in &args.paths {
+        inputs.extend(Input::gather(path)?);
     }
     let reader = Reader { lenient: args.reading.lenient, ..Reader::default() };
-    let parsed: Vec<_> = files.par_iter().map(|file| parse_file(parser, file, reader)).collect();
+    let parsed = input::each(&inputs, |input| parse_file(parser, input, reader))?;
 
-    let (mut documents, mut seen) = (Vec::new(), HashMap::new());
-    for (file, parsed) in files.iter().zip(parsed) {
-        let (parsed, warnings) = parsed?;
+    let (mut documents, mut origins) = (Vec::new(), Vec::new());
+    for (input, (parsed, warnings)) in inputs.iter().zip(parsed) {
         output::warn_all(warnings);
-        for document in parsed.into_iter().filter(|document| !document.words.is_empty()) {
-            if let Some(first) = seen.insert(document.name().into_owned(), file) {
-                let (name, first, second) = (document.name(), first.display(), file.display());
-                bail!("{second}: a document named {name} was already read from {first}");
-            }
-            documents.push(document);
-        }
+        documents.extend(parsed.into_iter().filter(|document| !document.words.is_empty()));
+        origins.resize(documents.len(), input);
     }
+    input::check_distinct(documents.iter().map(Document::name).zip(origins))?;
     output::write_documents(&documents, Format::Conllu, args.output.as_deref())
 }
 
@@ -66,20 +55,14 @@ pub fn load(path: &Path) -> Result<Parser> {
 
 fn parse_file(
     parser: &Parser,
-    file: &Path,
+    input: &Input,
     reader: Reader,
 ) -> Result<(Vec<Document>, Vec<Warning>)> {
-    let mut content = Vec::new();
-    let (file, read) = match file.to_str() {
-        Some("-") => (Path::new("stdin"), std::io::stdin().read_to_end(&mut content)),
-        _ => (file, std::fs::File::open(file).and_then(|mut it| it.read_to_end(&mut content))),
-    };
-    read.with_context(|| format!("cannot read {}", file.display()))?;
-    match Source::new(&content, file, reader)? {
+    let file = input.path();
+    match Source::new(&input.read()?, file, reader)? {
         Source::Text(text) => {
-            let id = file.file_stem().unwrap_or_default().to_string_lossy().into();
             let parsed = parser.parse_text(&text).with_context(|| file.display().to_string())?;
-            Ok((vec![Document { id, ..parsed.document }], Vec::new()))
+            Ok((vec![Document { id: input.id(), ..parsed.document }], Vec::new()))
         }
         Source::Corpus(mut corpus) => {
             corpus.documents.par_iter_mut().for_each(|document| {

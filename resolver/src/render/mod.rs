@@ -1,0 +1,5 @@
+//! The forms in which a [`Resolution`](crate::Resolution) is shown or saved.
+
+mod json;
+
+pub use json::CharSpan;
