@@ -57,10 +57,10 @@ def vector(envs: corefgym.CorefVectorEnv, rng: np.random.Generator) -> Workload:
 
 
 def rates(run: Workload, seconds: float) -> tuple[int, int]:
-    """By the wall clock and by CPU time, after a warm-up of a third as long."""
-    for duration in (seconds / 3, seconds):
+    """By the wall clock and by CPU time, after a warm-up as long, in which memory grows."""
+    for _ in range(2):
         steps, wall, cpu = 0, time.perf_counter(), time.process_time()
-        while time.perf_counter() - wall < duration:
+        while time.process_time() - cpu < seconds:
             steps += run()
     return round(steps / (time.perf_counter() - wall)), round(steps / (time.process_time() - cpu))
 
@@ -69,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Steps a second from Python.")
     parser.add_argument("paths", nargs="*")
     parser.add_argument("--envs", type=int, default=64)
-    parser.add_argument("--seconds", type=float, default=3.0, help="for each workload")
+    parser.add_argument("--seconds", type=float, default=3.0, help="of CPU, for each workload")
     args = parser.parse_args()
     data, rng = corefgym.instances(args.paths or corefgym.sample()), np.random.default_rng(0)
 
