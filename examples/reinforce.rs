@@ -17,14 +17,16 @@ use ndarray::{Array1, Array2, Axis};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-const CHOICES: usize = 32;
-const STEP_SIZE: f32 = 0.02;
+const CHOICES: usize = 256;
+const STEP_SIZE: f32 = 0.01;
 const DISCOUNT: f32 = 0.2;
 
 /// A softmax over the best few merges and `Stop`, whose logit is 0.
 struct Reinforce {
     schema: Arc<Schema>,
     weights: Array1<f32>,
+    /// A running mean of the returns.
+    baseline: f32,
 }
 
 impl Reinforce {
@@ -58,7 +60,8 @@ impl Reinforce {
         let mut future = 0.0;
         for (gradient, reward) in steps.iter().rev() {
             future = *reward as f32 + DISCOUNT * future;
-            self.weights.scaled_add(STEP_SIZE * future, gradient);
+            self.weights.scaled_add(STEP_SIZE * (future - self.baseline), gradient);
+            self.baseline += 0.02 * (future - self.baseline);
         }
         Ok(Effort {
             episodes: 1,
@@ -97,7 +100,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let experiment = Experiment { rules: Rules::default(), train: &train, dev: &dev, epochs: 10 };
     let reinforce = experiment.run(0..5, |_| {
-        Ok(Reinforce { schema: Arc::clone(schema), weights: Array1::zeros(schema.width()) })
+        Ok(Reinforce {
+            schema: Arc::clone(schema),
+            weights: Array1::zeros(schema.width()),
+            baseline: -1.0,
+        })
     })?;
     let sarsa = experiment
         .run(0..5, |_| LinearAgent::new(Method::Sarsa, TdParams::default(), Arc::clone(schema)))?;

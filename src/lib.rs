@@ -1,4 +1,18 @@
 //! A reinforcement learning environment for coreference resolution.
+//!
+//! This crate gathers the workspace's others. Data flows through them one way:
+//! text → [`syntax`] → [`corpus::Document`] → [`features`] → [`env::Instance`] → [`env::CorefEnv`] ⇄
+//! [`agents`] → [`metrics`]. [`resolver`] trains, stores and applies whole models.
+//!
+//! ```
+//! use corefgym::resolver::{AgentKind, Config, MentionSource, Training};
+//!
+//! let model = Training::new(Config::new(AgentKind::Sarsa), &corefgym::sample::train()).run()?;
+//! let document = &corefgym::sample::held_out()[0];
+//! let (mentions, entities) = model.predict(document, MentionSource::Gold)?.gold();
+//! assert!(entities.cluster_count() < mentions.len());
+//! # Ok::<(), corefgym::resolver::Error>(())
+//! ```
 
 #[cfg(feature = "reproduce")]
 pub mod reproduce;
@@ -12,3 +26,26 @@ pub use corefgym_learn as learn;
 pub use corefgym_metrics as metrics;
 pub use corefgym_resolver as resolver;
 pub use corefgym_syntax as syntax;
+
+/// Compiles and runs the Rust blocks of the manual.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal),+ $(,)?) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )+};
+    }
+
+    pages! {
+        readme: "../README.md",
+        agents: "../docs/agents.md",
+        data: "../docs/data.md",
+        environment: "../docs/environment.md",
+        features: "../docs/features.md",
+        flagship: "../docs/flagship.md",
+        formats: "../docs/formats.md",
+        parser: "../docs/parser.md",
+        scoring: "../docs/scoring.md",
+    }
+}

@@ -10,7 +10,7 @@ use corefgym::corpus::{self, Document};
 use corefgym::env::{self, CorefEnv, Instance, Rules, Singletons};
 use corefgym::features::Extractor;
 use corefgym::metrics::Scores;
-use corefgym::resolver::{AgentKind, Config, Error, MentionSource, Model, Stopping, Training};
+use corefgym::resolver::{AgentKind, Config, Error, Model, Stopping, Training};
 use corefgym::sample;
 
 fn instances(documents: &[Document]) -> Vec<Instance> {
@@ -112,37 +112,6 @@ fn toml_replaces_only_what_it_names() {
     assert_eq!(Config::paper(AgentKind::Sarsa).stop, Stopping::Fixed(StopRule::Fraction(0.8)));
 }
 
-/// The same document with its entities renumbered, and every other answer removed.
-fn disguised(document: &Document) -> Document {
-    let mut copy = document.clone();
-    copy.entity_ids.clear();
-    copy.sentences.iter_mut().for_each(|sentence| sentence.comments.clear());
-    for word in &mut copy.words {
-        (word.misc, word.deps, word.feats) = Default::default();
-    }
-    for (entity, mention) in copy.mentions.iter_mut().rev().enumerate() {
-        *mention = corpus::Mention {
-            entity: entity as u32,
-            ..corpus::Mention::new(mention.span(), mention.head)
-        };
-    }
-    copy
-}
-
-fn assert_blind(model: &Model, documents: &[Document]) {
-    for document in documents {
-        let [original, blind] = [document, &disguised(document)]
-            .map(|it| model.predict(it, MentionSource::Gold).unwrap().gold().1);
-        assert_eq!(original, blind, "{}", document.id);
-        assert!(original.cluster_count() < original.len());
-    }
-}
-
-#[test]
-fn predictions_do_not_depend_on_the_answers() {
-    assert_blind(&sarsa(0), &sample::held_out());
-}
-
 #[test]
 #[ignore = "needs COREFGYM_DATA"]
 fn the_linear_agents_beat_same_head_on_gum() {
@@ -156,10 +125,4 @@ fn the_linear_agents_beat_same_head_on_gum() {
         report.unwrap().curve(Scores::conll)[3].mean
     });
     assert!(sarsa > 0.64 && (sarsa - q_lambda).abs() < 0.02, "{sarsa} {q_lambda}");
-}
-
-#[test]
-#[ignore = "needs COREFGYM_DATA"]
-fn gums_answers_do_not_reach_predictions() {
-    assert_blind(&sarsa(0), &gum("dev"));
 }

@@ -1,10 +1,11 @@
 //! Parameters that change over a training run.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A rate over the course of training. In TOML: `0.1`, or `{ from = 0.1, to = 0.0 }`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(
+    remote = "Self",
     untagged,
     deny_unknown_fields,
     expecting = "a number, or a table of `from`, `to` and `decay`"
@@ -33,6 +34,27 @@ pub enum Decay {
     Linear,
     /// By equal ratios. Both ends must be above 0.
     Exponential,
+}
+
+// Binary formats cannot tell untagged variants apart, so there a schedule is a tuple.
+impl Serialize for Schedule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            _ if serializer.is_human_readable() => Self::serialize(self, serializer),
+            Self::Constant(value) => (value, None::<(f64, Decay)>).serialize(serializer),
+            Self::Moving { from, to, decay } => (from, Some((to, decay))).serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Schedule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return Self::deserialize(deserializer);
+        }
+        let (from, end) = <(f64, Option<_>)>::deserialize(deserializer)?;
+        Ok(end.map_or(Self::Constant(from), |(to, decay)| Self::Moving { from, to, decay }))
+    }
 }
 
 impl Schedule {

@@ -1,6 +1,6 @@
 //! Everything that decides a training run, apart from its documents.
 
-use corefgym_agents::{FittedParams, StopKind, StopRule, TdParams};
+use corefgym_agents::{FittedParams, PerceptronParams, StopKind, StopRule, TdParams};
 use corefgym_env::{EnvConfig, Metric, RewardSpec};
 use corefgym_features::{CandidateRule, FeatureConfig, SparseRule};
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,10 @@ pub enum AgentKind {
     QLambda,
     /// Fitted Q-iteration. With its default settings, this is the flagship.
     FittedQ,
+    /// Stoyanov and Eisner's easy-first perceptron.
+    Perceptron,
+    /// Reconcile's pairwise perceptron, with single-link clustering.
+    Pairwise,
 }
 
 /// Where the mentions to cluster come from.
@@ -75,6 +79,8 @@ pub struct Config {
     pub linear: TdParams,
     /// The parameters of `fitted-q`.
     pub fitted: FittedParams,
+    /// The parameters of `perceptron` and `pairwise`.
+    pub perceptron: PerceptronParams,
     /// The parameters of the learned inputs.
     pub networks: NetworkParams,
     /// The parameters of mention detection.
@@ -103,11 +109,13 @@ impl Config {
             env: EnvConfig::default(),
             linear: TdParams::default(),
             fitted: FittedParams::default(),
+            perceptron: PerceptronParams::default(),
             networks: NetworkParams::default(),
             detector: DetectorParams::default(),
         };
         match agent {
             AgentKind::Sarsa | AgentKind::QLambda => linear,
+            AgentKind::Perceptron | AgentKind::Pairwise => Self { epochs: 5, ..linear },
             AgentKind::FittedQ => Self {
                 epochs: 2,
                 env: EnvConfig {
@@ -141,6 +149,7 @@ impl Config {
             features: FeatureConfig::default(),
             linear: TdParams::paper(),
             fitted: FittedParams::paper(),
+            perceptron: PerceptronParams::paper(),
             ..Self::new(agent)
         }
     }
@@ -196,6 +205,7 @@ impl Config {
         )?;
         self.linear.check()?;
         self.fitted.check()?;
+        self.perceptron.check()?;
         self.networks.check()?;
         Ok(self.detector.check()?)
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use corefgym_agents::{
-    Agent, Error, FittedAgent, FittedParams, FittedQ, LinearAgent, LinearQ, Method, Ranker,
+    Agent, Error, FittedAgent, FittedParams, FittedQ, LinearAgent, LinearQ, Method, PairwiseAgent,
+    PerceptronAgent, Ranker, SingleLink,
 };
 use corefgym_env::Schema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,9 @@ use crate::{AgentKind, Config};
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Learner {
     Linear(LinearAgent),
-    Fitted(FittedAgent),
+    Fitted(Box<FittedAgent>),
+    Perceptron(PerceptronAgent),
+    Pairwise(PairwiseAgent),
 }
 
 /// What a trained agent needs in order to act. New variants go last: files hold their positions.
@@ -23,6 +26,7 @@ pub(crate) enum Learner {
 pub(crate) enum Values {
     Linear(LinearQ),
     Fitted(FittedQ),
+    SingleLink(SingleLink),
 }
 
 impl Learner {
@@ -42,7 +46,13 @@ impl Learner {
                     FittedParams { guide, ..config.fitted.clone() },
                     Arc::clone(schema),
                 )
-                .map(Self::Fitted)
+                .map(|agent| Self::Fitted(agent.into()))
+            }
+            AgentKind::Perceptron => {
+                PerceptronAgent::new(config.perceptron, Arc::clone(schema)).map(Self::Perceptron)
+            }
+            AgentKind::Pairwise => {
+                PairwiseAgent::new(config.perceptron, Arc::clone(schema)).map(Self::Pairwise)
             }
         }
     }
@@ -50,7 +60,9 @@ impl Learner {
     pub fn agent(&mut self) -> &mut dyn Agent {
         match self {
             Self::Linear(agent) => agent,
-            Self::Fitted(agent) => agent,
+            Self::Fitted(agent) => agent.as_mut(),
+            Self::Perceptron(agent) => agent,
+            Self::Pairwise(agent) => agent,
         }
     }
 
@@ -58,6 +70,8 @@ impl Learner {
         match self {
             Self::Linear(agent) => Values::Linear(agent.q()),
             Self::Fitted(agent) => Values::Fitted(agent.q()),
+            Self::Perceptron(agent) => Values::Linear(agent.q()),
+            Self::Pairwise(agent) => Values::SingleLink(agent.q()),
         }
     }
 }
@@ -67,12 +81,14 @@ impl Values {
         Ok(match self {
             Self::Linear(q) => Box::new(q.ranker(schema)?),
             Self::Fitted(q) => Box::new(q.ranker(schema)?),
+            Self::SingleLink(q) => Box::new(q.ranker(schema)?),
         })
     }
 
     pub fn named_weights(&self, schema: &Schema) -> Option<Vec<(String, f32)>> {
         match self {
             Self::Linear(q) => Some(q.named_weights(schema)),
+            Self::SingleLink(q) => Some(q.named_weights(schema)),
             Self::Fitted(_) => None,
         }
     }
