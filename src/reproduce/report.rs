@@ -22,7 +22,7 @@ fn method(lab: &Lab) -> String {
          (Aishwarya P, Dhivya E and Varshaa Naganathan, 2015), as written by\n\n\
          ```sh\ncorefgym reproduce --train PATH --dev PATH --test PATH --out DIR\n```\n\n\
          The paper used the Wolverhampton corpus, which is not available, so **its figures and \
-         these compare in shape, not in value**. Those of its figures are read off its plots.\n\n\
+         these compare in shape, not in value**. Its Figures 1 to 4 are read off its plots.\n\n\
          - **Data.** {train} training, {dev} dev and {test} test documents, with gold mentions and \
          singletons dropped. The paper trained on 70 documents; its experiments here use {used}, \
          evenly spaced, with its 55 features on all pairs.\n\
