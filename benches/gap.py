@@ -9,6 +9,7 @@ the answer if the pronoun's cluster has a mention of it at its place in the text
 import argparse
 import csv
 import json
+import re
 import subprocess
 import tempfile
 from collections import Counter
@@ -16,6 +17,9 @@ from pathlib import Path
 from typing import TypedDict
 
 MASCULINE = {"he", "him", "his"}
+AFTER_THE_CORE = re.compile(
+    r",| \(| (?:who|whom|whose|which|that|of|from|in|as|at|with) |['’]s?$",
+)
 
 
 class Mention(TypedDict):
@@ -34,8 +38,12 @@ def resolve(command: list[str], texts: list[str]) -> list[list[list[Mention]]]:
 
 
 def names(mention: Mention, start: int, end: int) -> bool:
-    """Whether a mention stands for the name at these offsets."""
-    return start < mention["end"] <= end
+    """Whether a mention, less its later modifiers and possessive ending, ends inside a name.
+
+    So "Dr. Ada Lee's" and "Ada Lee, who won" stand for Ada Lee, and "Ada Lee's aunt" does not.
+    """
+    core = AFTER_THE_CORE.split(mention["text"])[0]
+    return start < mention["start"] + len(core) <= end
 
 
 def answer(row: dict[str, str], clusters: list[list[Mention]], name: str) -> bool:
