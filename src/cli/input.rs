@@ -73,9 +73,9 @@ impl Input {
 }
 
 /// Maps in parallel and in order. The error is the earliest input's, whichever thread is first.
-pub fn each<I: Sync, T: Send>(
-    inputs: &[I],
-    map: impl Fn(&I) -> Result<T> + Send + Sync,
+pub fn each<'a, I: Sync, T: Send>(
+    inputs: &'a [I],
+    map: impl Fn(&'a I) -> Result<T> + Send + Sync,
 ) -> Result<Vec<T>> {
     inputs.par_iter().map(map).collect::<Vec<_>>().into_iter().collect()
 }

@@ -1,10 +1,11 @@
 //! `corefgym resolve`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use corefgym::corpus::{self, Reader};
-use corefgym::resolver::Resolver;
+use corefgym::corpus::{self, Document, Reader};
+use corefgym::resolver::{Resolution, Resolver, html_page};
 use corefgym::syntax::Source;
 
 use crate::input::{self, Input};
@@ -29,22 +30,76 @@ pub struct Args {
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Format {
-    /// A line for each document, with offsets in code points
+    /// The text with its mentions in brackets, coloured on a terminal
     #[default]
+    Text,
+    /// A line for each document, with offsets in code points
     Json,
+    /// Words, trees and entities
+    Conllu,
+    /// A page that highlights the entities and replays the merges
+    Html,
+    /// The text with its pronouns replaced
+    Rewritten,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let resolver = Resolver::with_model(args.model.load()?)?;
     let inputs = gather(&args.paths)?;
-    let parts = input::each(&inputs, |input| {
-        let text = read_text(input)?;
-        let resolution = resolver.resolve(&text).context(input.path().display().to_string())?;
-        Ok(resolution.to_json() + "\n")
-    })?;
-    output::write_to(args.output.as_deref(), |out| {
-        parts.iter().try_for_each(|part| out.write_all(part.as_bytes()))
-    })
+    let texts = input::each(&inputs, |input| Ok(Text { content: read_text(input)?, input }))?;
+    let file = args.output.as_deref();
+    let is_coloured = file.is_none()
+        && std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+
+    // Each resolution is dropped once it is rendered, as it is far larger than its text.
+    let each = |render: &(dyn Fn(&Input, Resolution) -> String + Sync)| {
+        input::each(&texts, |text| Ok(render(text.input, text.resolve(&resolver)?)))
+    };
+    let headed = |input: &Input, text: String| match inputs.len() {
+        1 => text,
+        _ => format!("==> {} <==\n{}\n", name(input), ended(text)),
+    };
+    let parts = match args.format {
+        Format::Text if is_coloured => each(&|input, it| headed(input, ended(it.to_coloured())))?,
+        Format::Text => each(&|input, it| headed(input, ended(it.to_bracketed())))?,
+        Format::Rewritten => each(&|input, it| headed(input, it.to_rewritten()))?,
+        Format::Json => each(&|_, it| ended(it.to_json()))?,
+        Format::Conllu => {
+            input::check_distinct(inputs.iter().map(|input| (input.id(), input)))?;
+            // One call writes them all, since entity ids must be unique in the file.
+            let mut documents = input::each(&texts, |text| {
+                Ok(Document { id: text.input.id(), ..text.resolve(&resolver)?.document })
+            })?;
+            documents.retain(|document| !document.words.is_empty());
+            return output::write_documents(&documents, corpus::Format::Conllu, file);
+        }
+        Format::Html => {
+            let resolved = input::each(&texts, |it| Ok((name(it.input), it.resolve(&resolver)?)))?;
+            vec![html_page(resolved.iter().map(|(title, it)| (title.as_str(), it)))]
+        }
+    };
+    output::write_to(file, |out| parts.iter().try_for_each(|part| out.write_all(part.as_bytes())))
+}
+
+struct Text<'a> {
+    input: &'a Input,
+    content: String,
+}
+
+impl Text<'_> {
+    fn resolve(&self, resolver: &Resolver) -> Result<Resolution<'_>> {
+        resolver.resolve(&self.content).with_context(|| name(self.input))
+    }
+}
+
+/// An input's path, without characters that could drive a terminal.
+fn name(input: &Input) -> String {
+    input.path().to_string_lossy().replace(char::is_control, "\u{FFFD}")
+}
+
+fn ended(text: String) -> String {
+    if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
 }
 
 fn gather(paths: &[PathBuf]) -> Result<Vec<Input>> {
