@@ -22,19 +22,20 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def read_paragraphs(treebank: Path) -> tuple[list[str], int]:
-    """The text of each paragraph, and the number of words in all."""
-    paragraphs: list[list[str]] = []
+def read_documents(treebank: Path) -> tuple[list[list[str]], int]:
+    """The paragraphs of each file, and the number of words in all."""
+    documents = []
     words = 0
     for file in sorted(treebank.rglob("*.conllu")) if treebank.is_dir() else [treebank]:
-        paragraphs.append([])
+        paragraphs: list[list[str]] = [[]]
         for line in file.read_text(encoding="utf-8").splitlines():
             if line.split(" ")[:2] in (["#", "newpar"], ["#", "newdoc"]):
                 paragraphs.append([])
             elif line.startswith("# text = "):
                 paragraphs[-1].append(line.removeprefix("# text = "))
             words += line.split("\t")[0].isdigit()
-    return [" ".join(sentences) for sentences in paragraphs if sentences], words
+        documents.append([" ".join(sentences) for sentences in paragraphs if sentences])
+    return documents, words
 
 
 def seconds(run: Callable[[], object]) -> float:
@@ -43,13 +44,10 @@ def seconds(run: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("corefgym", type=Path, help="a release build")
-    arguments.add_argument("treebank", type=Path, help="a CoNLL-U file, or a folder of them")
-    arguments.add_argument("--rounds", type=int, default=5, help="the fastest round counts")
-    args = arguments.parse_args()
-    paragraphs, words = read_paragraphs(args.treebank)
+def race(command: list[str], treebank: Path, rounds: int) -> dict[str, float]:
+    """Times a command on a folder of the treebank's texts, in turns with spaCy."""
+    documents, words = read_documents(treebank)
+    paragraphs = [paragraph for document in documents for paragraph in document]
 
     # The numerical libraries read their thread limits when they are imported.
     os.environ.update(ONE_THREAD)
@@ -58,28 +56,35 @@ def main() -> None:
     list(nlp.pipe(paragraphs[:20]))
 
     with tempfile.TemporaryDirectory() as folder:
-        text, word = Path(folder, "text.txt"), Path(folder, "word.txt")
-        text.write_text("\n\n".join(paragraphs), encoding="utf-8")
-        word.write_text("Hello", encoding="utf-8")
-
-        def parse(file: Path) -> None:
-            subprocess.run([args.corefgym, "parse", file], stdout=subprocess.DEVNULL, check=True)
-
+        for number, document in enumerate(documents):
+            Path(folder, f"{number}.txt").write_text("\n\n".join(document), encoding="utf-8")
         runs: list[Callable[[], object]] = [
-            lambda: parse(text),
+            lambda: subprocess.run([*command, folder], stdout=subprocess.DEVNULL, check=True),
             lambda: list(nlp.pipe(paragraphs, batch_size=64)),
-            lambda: parse(word),
+            lambda: subprocess.run(command, input=b"Hello", stdout=subprocess.DEVNULL, check=True),
         ]
-        rounds = [[seconds(run) for run in runs] for _ in range(args.rounds)]
-    ours, theirs, start = (min(times) for times in zip(*rounds, strict=True))
-    report = {
+        timings = [[seconds(run) for run in runs] for _ in range(rounds)]
+    ours, theirs, start = (min(times) for times in zip(*timings, strict=True))
+    return {
         "words": words,
         "corefgym_words_per_second": round(words / ours),
         "spacy_words_per_second": round(words / theirs),
         "ratio": round(theirs / ours, 2),
         "corefgym_start_ms": round(1000 * start),
     }
-    print(json.dumps(report))
+
+
+def arguments(doc: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=doc.splitlines()[0])
+    parser.add_argument("corefgym", help="a release build")
+    parser.add_argument("treebank", type=Path, help="a CoNLL-U file, or a folder of them")
+    parser.add_argument("--rounds", type=int, default=5, help="the fastest round counts")
+    return parser
+
+
+def main() -> None:
+    args = arguments(__doc__).parse_args()
+    print(json.dumps(race([args.corefgym, "parse"], args.treebank, args.rounds)))
 
 
 if __name__ == "__main__":
