@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use corefgym::resolver::{self, Config, Training};
+use corefgym::resolver::{self, Config, Extensions, MentionSource, Training};
 use pyo3::prelude::*;
 
 use crate::background;
@@ -17,7 +17,7 @@ pub struct Model(Arc<resolver::Model>);
 impl Model {
     #[new]
     fn new(py: Python<'_>, stored: &[u8]) -> Result<Self> {
-        Ok(Self(py.detach(|| resolver::Model::from_bytes(stored, []))?.into()))
+        Ok(Self(py.detach(|| resolver::Model::from_bytes(stored, Extensions::default()))?.into()))
     }
 
     #[staticmethod]
@@ -44,7 +44,9 @@ impl Model {
     fn cluster(&self, py: Python<'_>, documents: Vec<Document>) -> Result<Vec<Document>> {
         let model = Arc::clone(&self.0);
         background::run(py, move |interrupt| {
-            interrupt.map(&documents, |document| Ok(model.cluster(&document.0)?.into()))
+            interrupt.map(&documents, |document| {
+                Ok(model.predict(&document.0, MentionSource::Gold)?.into())
+            })
         })
     }
 }
