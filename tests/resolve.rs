@@ -197,6 +197,9 @@ mod command {
             run(&files, "b.txt - a.txt --format json").unwrap(),
             lines([BLANK, UNICODE, ADA])
         );
+        assert!(
+            run(&files, "a.txt --format json --with-path").unwrap().contains(r#""path":"a.txt""#)
+        );
         assert_eq!(run(&files, ". --format html").unwrap().matches("<section").count(), 3);
         let conllu = run(&files, ". --format conllu").unwrap();
         assert_eq!(Reader::default().parse(conllu, "all.conllu").unwrap().documents.len(), 2);

@@ -21,6 +21,9 @@ pub struct Args {
     /// What to write
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Add each document's "path" to its line of JSON
+    #[arg(long)]
+    with_path: bool,
     /// The file to write [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -28,7 +31,7 @@ pub struct Args {
     model: ModelFlags,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
     /// The text with its mentions in brackets, coloured on a terminal
     #[default]
@@ -64,6 +67,10 @@ pub fn run(args: Args) -> Result<()> {
         Format::Text if is_coloured => each(&|input, it| headed(input, ended(it.to_coloured())))?,
         Format::Text => each(&|input, it| headed(input, ended(it.to_bracketed())))?,
         Format::Rewritten => each(&|input, it| headed(input, it.to_rewritten()))?,
+        Format::Json if args.with_path => each(&|input, it| {
+            let path = input.path().to_string_lossy();
+            ended(serde_json::json!({"path": path, "clusters": it.char_clusters()}).to_string())
+        })?,
         Format::Json => each(&|_, it| ended(it.to_json()))?,
         Format::Conllu => {
             input::check_distinct(inputs.iter().map(|input| (input.id(), input)))?;
