@@ -1,14 +1,18 @@
 //! The paper's claims, each judged from the results by a stated rule.
 
+use std::cmp::Ordering;
+
+use corefgym_agents::Interval;
+
 use super::experiments::{BASELINE, LITERAL, STABLE};
 use super::table::{CONLL, Figure, PRECISION, RECALL, Row, Table};
 
 /// Settings whose mean test CoNLL F1 are this close count as giving the same result.
-pub const SAME: f64 = 0.01;
+pub const SAME: f64 = 0.02;
 
 pub struct Claim {
     pub claim: String,
-    /// `None` if the runs that would tell all diverged.
+    /// `None` if the runs cannot tell.
     pub holds: Option<bool>,
     pub evidence: String,
 }
@@ -17,30 +21,42 @@ fn mean(row: &Row, figure: Figure) -> Option<f64> {
     row.test(figure).map(|interval| interval.mean)
 }
 
-/// The least and the greatest test CoNLL F1.
-fn range<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<(f64, f64)> {
-    let means = rows.filter_map(|row| mean(row, CONLL));
-    means.map(|mean| (mean, mean)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+/// The test CoNLL F1 of the worst and of the best row.
+fn range<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<[Interval; 2]> {
+    let mut intervals = Vec::from_iter(rows.filter_map(|row| row.test(CONLL)));
+    intervals.sort_by(|a, b| a.mean.total_cmp(&b.mean));
+    Some([*intervals.first()?, *intervals.last()?])
 }
 
-fn judge(claim: impl Into<String>, finding: Option<(bool, String)>) -> Claim {
+/// `None` if the intervals overlap while the means are far apart.
+fn compare(a: Interval, b: Interval) -> Option<Ordering> {
+    let (gap, noise) = ((a.mean - b.mean).abs(), a.margin.unwrap_or(0.0) + b.margin.unwrap_or(0.0));
+    if gap <= SAME {
+        Some(Ordering::Equal)
+    } else {
+        (gap > noise).then(|| a.mean.total_cmp(&b.mean))
+    }
+}
+
+fn judge(claim: impl Into<String>, finding: Option<(impl Into<Option<bool>>, String)>) -> Claim {
     let (holds, evidence) = finding.unzip();
-    Claim { claim: claim.into(), holds, evidence: evidence.unwrap_or("The runs diverged".into()) }
+    let evidence = evidence.unwrap_or("The runs diverged".into());
+    Claim { claim: claim.into(), holds: holds.and_then(Into::into), evidence }
 }
 
 /// Whether the rows agree, or whether they differ if `agree` is false.
-fn spread<'a>(rows: impl Iterator<Item = &'a Row>, agree: bool) -> Option<(bool, String)> {
-    let (low, high) = range(rows)?;
-    Some(((high - low <= SAME) == agree, format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high)))
+fn spread<'a>(rows: impl Iterator<Item = &'a Row>, agree: bool) -> Option<(Option<bool>, String)> {
+    let [low, high] = range(rows)?;
+    Some((compare(low, high).map(|order| order.is_eq() == agree), format!("{low} to {high}")))
 }
 
 /// Whether the best of some rows is below the best of the others.
 fn worse<'a>(
     rows: impl Iterator<Item = &'a Row>,
     others: impl Iterator<Item = &'a Row>,
-) -> Option<(bool, String)> {
-    let (own, other) = (range(rows)?.1, range(others)?.1);
-    Some((other - own > SAME, format!("At best {:.1}, against {:.1}", 100.0 * own, 100.0 * other)))
+) -> Option<(Option<bool>, String)> {
+    let ([_, own], [_, other]) = (range(rows)?, range(others)?);
+    Some((compare(own, other).map(Ordering::is_lt), format!("At best {own}, against {other}")))
 }
 
 pub fn all(tables: &[Table]) -> Vec<Claim> {
@@ -81,9 +97,9 @@ pub fn all(tables: &[Table]) -> Vec<Claim> {
         judge(
             "The precision difference is worse than the other rewards",
             range(five).zip(range(only("table-1", STABLE, "Precision difference"))).map(
-                |(a, b)| {
-                    let (own, least) = (100.0 * b.0, 100.0 * a.0);
-                    (a.0 - b.0 > SAME, format!("{own:.1}, against {least:.1} for their worst"))
+                |([least, _], [own, _])| {
+                    let evidence = format!("{own}, against {least} for their worst");
+                    (compare(own, least).map(Ordering::is_lt), evidence)
                 },
             ),
         ),

@@ -40,13 +40,14 @@ fn method(lab: &Lab) -> String {
 
 fn verdicts(tables: &[Table]) -> String {
     let lines = claims::all(tables).into_iter().map(|claim| {
-        let verdict = claim.holds.map_or("unknown", |holds| if holds { "yes" } else { "**no**" });
+        let verdict = claim.holds.map_or("unclear", |holds| if holds { "yes" } else { "**no**" });
         format!("| {} | {verdict} | {} |\n", claim.claim, claim.evidence)
     });
     format!(
         "## Which claims hold\n\n\
          Apart from divergence, the linear agent is judged by its stable runs. The measure is mean \
-         CoNLL F1 unless named, and results within {} point count as the same.\n\n\
+         CoNLL F1 unless named, and results within {} points count as the same. Results further \
+         apart are unclear if their intervals overlap.\n\n\
          | The paper's claim | Holds | Evidence |\n|---|---|---|\n{}",
         100.0 * claims::SAME,
         String::from_iter(lines)
