@@ -46,6 +46,7 @@ mod manual {
         flagship: "../docs/flagship.md",
         formats: "../docs/formats.md",
         parser: "../docs/parser.md",
+        resolver: "../docs/resolver.md",
         scoring: "../docs/scoring.md",
     }
 }

@@ -12,6 +12,7 @@ from corefgym.arrays import Column, from_arrays
 from corefgym.corpus import instances, read, sample, score, score_labels, write
 from corefgym.env import CorefEnv
 from corefgym.prior import PRIOR
+from corefgym.resolver import Resolution, Span, resolve
 from corefgym.vector import CorefVectorEnv
 
 __all__ = [
@@ -24,11 +25,14 @@ __all__ = [
     "Instance",
     "LinearPolicy",
     "Model",
+    "Resolution",
+    "Span",
     "__version__",
     "fit_linear",
     "from_arrays",
     "instances",
     "read",
+    "resolve",
     "same_head",
     "sample",
     "score",

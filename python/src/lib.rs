@@ -9,6 +9,7 @@ mod instances;
 mod linear;
 mod model;
 mod observations;
+mod resolve;
 mod vector;
 
 /// A batch's episodes are far larger than any cache, and this keeps them on huge pages.
@@ -27,6 +28,8 @@ mod _core {
     use crate::linear::{fit_linear, run_linear};
     #[pymodule_export]
     use crate::model::{Model, train};
+    #[pymodule_export]
+    use crate::resolve::resolve;
     #[pymodule_export]
     use crate::vector::VectorEnv;
 

@@ -11,7 +11,7 @@ use crate::documents::{Document, unshared};
 use crate::error::{Error, Result, settings};
 
 #[pyclass(frozen, module = "corefgym._core")]
-pub struct Model(Arc<resolver::Model>);
+pub struct Model(pub Arc<resolver::Model>);
 
 #[pymethods]
 impl Model {
