@@ -1,4 +1,4 @@
-//! Rebuilds the shipped coreference models from GUM, OntoGUM and EWT (see `corefgym data fetch`).
+//! Rebuilds the shipped coreference models from GUM, OntoGUM, EWT and GAP (see `corefgym data fetch`).
 //!
 //! `cargo run --release --example build_models -- models`
 
@@ -6,11 +6,34 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use corefgym::corpus::{self, Document, data};
-use corefgym::resolver::{AgentKind, Config, MentionSource, Scheme, Training, jackknife};
+use corefgym::resolver::{AgentKind, Config, Hint, MentionSource, Scheme, Training, jackknife};
 use corefgym::syntax;
 
 fn read(name: &str) -> Result<Vec<Document>, Box<dyn Error>> {
     Ok(corpus::read(data::locate(name)?)?.documents)
+}
+
+/// The rows of GAP's development file in which the pronoun refers to one of the two names.
+fn gap_hints() -> Result<Vec<Hint>, Box<dyn Error>> {
+    let mut hints = Vec::new();
+    for line in std::fs::read_to_string(data::locate("gap:development")?)?.lines().skip(1) {
+        let [_, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] = Vec::from_iter(line.split('\t'))[..] else {
+            return Err(format!("not a row of GAP: {line}").into());
+        };
+        let syntax::ParsedText { document, offsets } = syntax::Parser::english().parse_text(text)?;
+        let words = |phrase: &str, characters: &str| -> Result<_, Box<dyn Error>> {
+            let start: usize = text.chars().take(characters.parse()?).map(char::len_utf8).sum();
+            let first = offsets.partition_point(|word| word.end <= start);
+            Ok(first as u32..offsets.partition_point(|word| word.start < start + phrase.len()) as u32)
+        };
+        let (name, other_name) = match (a_corefers, b_corefers) {
+            ("TRUE", "FALSE") => (words(a, a_at)?, words(b, b_at)?),
+            ("FALSE", "TRUE") => (words(b, b_at)?, words(a, a_at)?),
+            _ => continue,
+        };
+        hints.push(Hint { pronoun: words(pronoun, pronoun_at)?.start, name, other_name, document });
+    }
+    Ok(hints)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -31,9 +54,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         (document.words, document.sentences) = (parsed.words.clone(), parsed.sentences.clone());
     }
 
+    let hints = gap_hints()?;
     for (scheme, documents) in [(Scheme::Gum, gum), (Scheme::OntoNotes, ontogum)] {
         eprintln!("training the {scheme} model");
-        let model = Training::new(config.clone(), &documents).run()?;
+        let model = Training::new(config.clone(), &documents).hints(&hints).run()?;
         model.save(folder.join(scheme.to_string()).join("data/model.bin"))?;
     }
     Ok(())

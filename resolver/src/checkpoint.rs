@@ -11,7 +11,7 @@ use corefgym_corpus::Document;
 
 use crate::envelope::Envelope;
 use crate::learners::Learner;
-use crate::{Config, Error, FileProblem};
+use crate::{Config, Error, FileProblem, Hint};
 
 const FILE: Envelope = Envelope { kind: "checkpoint", magic: b"corefgym resume\0", version: 1 };
 
@@ -29,10 +29,12 @@ impl<'a> Checkpoints<'a> {
         interval: Duration,
         config: &Config,
         splits: [&[Document]; 2],
+ hints: &[Hint],
     ) -> Self {
         let mut hasher = crc32fast::Hasher::new();
         (config.to_toml(), splits.map(<[_]>::len)).hash(&mut hasher);
-        for document in splits.into_iter().flatten() {
+        hints.iter().for_each(|it| (it.pronoun, &it.name, &it.other_name).hash(&mut hasher));
+        for document in splits.into_iter().flatten().chain(hints.iter().map(|it| &it.document)) {
             document.words.iter().for_each(|it| {
                 (&it.form, &it.lemma, &it.upos, &it.xpos, &it.deprel, it.parent).hash(&mut hasher)
             });

@@ -35,6 +35,9 @@ pub enum Error {
     )]
     NoDetector,
 
+    #[error("hints are read only with learned inputs and predicted mentions")]
+    UnusedHints,
+
     #[error("the mention vectors {problem}")]
     Vectors { problem: String },
 

@@ -23,7 +23,7 @@ pub use config::{AgentKind, Config, MentionSource, Stopping};
 pub use detector::DetectorParams;
 pub use error::{Error, FileProblem};
 pub use fitting::NetParams;
-pub use flagship::NetworkParams;
+pub use flagship::{Hint, NetworkParams};
 pub use inputs::{Extensions, MentionVectors};
 pub use model::Model;
 pub use parsing::{jackknife, needs_parsing, reparse};

@@ -17,7 +17,7 @@ use crate::flagship::Networks;
 use crate::inputs::{Inputs, Sources};
 use crate::learners::Learner;
 use crate::parsing::with_syntax;
-use crate::{Config, Error, Extensions, MentionSource, MentionVectors, Model, Stopping, each};
+use crate::{Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each};
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
 const HELD_OUT_ONE_IN: usize = 10;
@@ -42,6 +42,7 @@ pub struct Training<'a> {
     config: Config,
     train: &'a [Document],
     dev: &'a [Document],
+    hints: &'a [Hint],
     extensions: Extensions,
     checkpoint: Option<(&'a Path, Duration)>,
     observer: Box<dyn FnMut(Progress<'_>) + 'a>,
@@ -54,6 +55,7 @@ impl<'a> Training<'a> {
             config,
             train,
             dev: &[],
+            hints: &[],
             extensions: Extensions::default(),
             checkpoint: None,
             observer: Box::new(|_| ()),
@@ -63,6 +65,11 @@ impl<'a> Training<'a> {
     /// Sets the documents that each epoch is scored on, and the stop is tuned on.
     pub fn dev(self, dev: &'a [Document]) -> Self {
         Self { dev, ..self }
+    }
+
+    /// Adds partly annotated texts. They need learned inputs and predicted mentions.
+    pub fn hints(self, hints: &'a [Hint]) -> Self {
+        Self { hints, ..self }
     }
 
     /// Adds a feature of your own.
@@ -91,18 +98,22 @@ impl<'a> Training<'a> {
 
     /// Trains the model.
     pub fn run(self) -> Result<Model, Error> {
-        let Self { config, train, dev, extensions, checkpoint, mut observer } = self;
+        let Self { config, train, dev, hints, extensions, checkpoint, mut observer } = self;
         config.check()?;
+        let can_use_hints = config.learned_inputs && config.mentions == MentionSource::Predicted;
+        if !hints.is_empty() && !can_use_hints {
+            return Err(Error::UnusedHints);
+        }
         if let Some(document) = train.iter().chain(dev).find(|document| !document.has_coreference())
         {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
         let mut checkpoints = checkpoint
-            .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev]));
+            .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
         let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
         let sources = Sources::new(&config, extensions)?;
         let Prepared { detector, inputs, train, dev } =
-            prepare(&config, sources, split(train, dev, config.stop), &mut observer)?;
+            prepare(&config, sources, split(train, dev, config.stop), hints, &mut observer)?;
 
         let (done, mut learner) = match resumed {
             Some(resumed) => {
@@ -162,6 +173,7 @@ fn prepare(
     config: &Config,
     sources: Sources,
     splits: [Vec<&Document>; 2],
+    hints: &[Hint],
     observer: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Prepared, Error> {
     let [train, dev] =
@@ -189,11 +201,12 @@ fn prepare(
     };
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
+        let hints: Vec<_> = hints.par_iter().filter_map(|hint| Some((hint, detector.as_ref()?.find(&with_syntax(&hint.document))))).collect();
         let (networks, instances) = Networks::train(
             &config.networks,
             config.folds,
             &inputs.sources,
-            &problems,
+            &problems, &hints,
             config.seed,
         )?;
         inputs.networks = Some(networks);

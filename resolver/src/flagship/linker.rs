@@ -3,15 +3,13 @@
 //! A link's first layer is the sum of three parts: the later mention's, the earlier one's, and the
 //! pair's. Each mention's parts are summed once for a whole passage.
 
-use std::ops::Range;
-
 use corefgym_agents::Rng;
 use corefgym_learn::net::Net;
 use hashbrown::HashMap;
 use ndarray::Array2;
 
 use super::typer::{GUESSES, TYPES};
-use super::{Evidence, Lesson};
+use super::Evidence;
 use crate::fitting::{Dropout, NetParams, choice_slopes, sigmoid, softmax};
 use crate::pass::{Pass, stretches};
 
@@ -19,6 +17,7 @@ use crate::pass::{Pass, stretches};
 const TRAINING_PASSAGE: usize = 16;
 const PASSAGE: usize = 64;
 const PASSAGES_A_STEP: usize = 2;
+const HINTS_A_PASSAGE: usize = 8;
 
 /// The weight of the pairwise loss beside the ranking loss.
 const PAIRWISE_WEIGHT: f32 = 0.1;
@@ -57,7 +56,7 @@ impl Layout {
         pass: &mut Pass,
         evidence: &Evidence,
         guesses: &Array2<f32>,
-        passage: Range<usize>,
+        passage: impl Iterator<Item = usize>,
         dropout: &mut Dropout<'_>,
     ) {
         let mut part = |pass: &mut Pass, mention: usize, offset: u32| {
@@ -106,50 +105,57 @@ pub(super) fn type_agreement(guesses: &Array2<f32>, a: usize, b: usize) -> f32 {
     (0..TYPES.len()).map(|kind| guesses[[a, kind]] * guesses[[b, kind]]).sum()
 }
 
-pub(super) fn train(
-    params: &NetParams,
-    layout: Layout,
-    lessons: &[(&Lesson, &Array2<f32>)],
-    rng: &mut Rng,
-) -> Net {
-    let each = lessons.iter().flat_map(|&lesson| {
-        stretches(lesson.0.evidence.len(), TRAINING_PASSAGE).map(move |it| (lesson, it))
+/// One mention, with whether each of its links, and then having none, is right, if that is known.
+pub(super) struct Question {
+    pub later: usize,
+    pub verdicts: Vec<Option<bool>>,
+}
+
+/// Some questions about one document.
+#[derive(Clone, Copy)]
+pub(super) struct Exercise<'a> {
+    pub evidence: &'a Evidence,
+    pub guesses: &'a Array2<f32>,
+    pub questions: &'a [Question],
+}
+
+/// A question for each mention, given its entity.
+pub(super) fn questions(evidence: &Evidence, entities: &[u32]) -> Vec<Question> {
+    let question = |later: usize| {
+        let corefers = |&earlier: &u32| Some(entities[earlier as usize] == entities[later]);
+        let mut verdicts: Vec<_> = evidence.antecedents.get(later).iter().map(corefers).collect();
+        verdicts.push(Some(!verdicts.contains(&Some(true))));
+        Question { later, verdicts }
+    };
+    (0..evidence.len()).map(question).collect()
+}
+
+pub(super) fn train(params: &NetParams, layout: Layout, documents: &[Exercise<'_>], hints: &[Exercise<'_>], rng: &mut Rng) -> Net {
+    let passages = documents.iter().flat_map(|&Exercise { evidence, guesses, questions }| {
+        questions.chunks(TRAINING_PASSAGE).map(move |questions| vec![Exercise { evidence, guesses, questions }])
     });
-    let (mut examples, mut pass, mut logits) = (Vec::from_iter(each), Pass::default(), Vec::new());
-    params.fit(
-        [layout.inputs(), 2],
-        &mut examples,
-        PASSAGES_A_STEP,
-        rng,
-        |trainer, examples, dropout| {
-            for ((Lesson { evidence, gold, .. }, guesses), passage) in examples {
-                layout.fill(&mut pass, evidence, guesses, passage.clone(), dropout);
-                let mut outputs = pass.forward(trainer.net()).as_chunks_mut::<2>().0;
-                for later in passage.clone() {
-                    let antecedents = evidence.antecedents.get(later);
-                    let corefers = |choice: usize| {
-                        antecedents
-                            .get(choice)
-                            .is_some_and(|&at| gold.ids()[at as usize] == gold.ids()[later])
-                    };
-                    let is_new = !(0..antecedents.len()).any(corefers);
-                    let rows =
-                        outputs.split_off_mut(..=antecedents.len()).expect("a row for each choice");
-                    logits.clear();
-                    logits.extend(rows.iter().map(|row| row[0]));
-                    choice_slopes(&mut logits, |choice| {
-                        if choice == antecedents.len() { is_new } else { corefers(choice) }
-                    });
-                    for (choice, (row, &slope)) in rows.iter_mut().zip(&logits).enumerate() {
-                        let weight =
-                            if choice == antecedents.len() { 0.0 } else { PAIRWISE_WEIGHT };
-                        *row = [slope, weight * (sigmoid(row[1]) - f32::from(corefers(choice)))];
-                    }
-                }
-                pass.backward(trainer);
+    let mut examples: Vec<_> = passages.chain(hints.chunks(HINTS_A_PASSAGE).map(<[_]>::to_vec)).collect();
+    let mut pass = Pass::default();
+    params.fit([layout.inputs(), 2], &mut examples, PASSAGES_A_STEP, rng, |trainer, examples, dropout| {
+        for Exercise { evidence, guesses, questions } in examples.iter().flatten() {
+            layout.fill(&mut pass, evidence, guesses, questions.iter().map(|it| it.later), dropout);
+            let mut rows = pass.forward(trainer.net()).as_chunks_mut().0;
+            for Question { verdicts, .. } in *questions {
+                slopes(rows.split_off_mut(..verdicts.len()).expect("a row for each choice"), verdicts);
             }
-        },
-    )
+            pass.backward(trainer);
+        }
+    })
+}
+
+/// Replaces one mention's outputs by the slopes of both losses. Unknown links take part in neither.
+fn slopes(rows: &mut [[f32; 2]], verdicts: &[Option<bool>]) {
+    let mut logits: Vec<_> = rows.iter().zip(verdicts).map(|(row, verdict)| verdict.map_or(f32::MIN, |_| row[0])).collect();
+    choice_slopes(&mut logits, |choice| verdicts[choice] == Some(true));
+    for (choice, row) in rows.iter_mut().enumerate() {
+        let of_link = verdicts[choice].filter(|_| choice + 1 < verdicts.len());
+        *row = [logits[choice], of_link.map_or(0.0, |is_right| PAIRWISE_WEIGHT * (sigmoid(row[1]) - f32::from(is_right)))];
+    }
 }
 
 pub(super) fn score(

@@ -6,6 +6,7 @@
 
 mod columns;
 mod evidence;
+mod hint;
 mod linker;
 mod typer;
 
@@ -25,7 +26,8 @@ use crate::inputs::Sources;
 use columns::Scored;
 pub(crate) use columns::{PRIOR_FIELD, SCHEMA};
 use evidence::Evidence;
-use linker::Layout;
+pub use hint::Hint;
+use linker::{Exercise, Layout, Question};
 
 /// The parameters of the flagship's networks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +78,7 @@ impl NetworkParams {
 struct Lesson {
     evidence: Evidence,
     gold: Clustering,
+    questions: Vec<Question>,
     types: Vec<Option<usize>>,
     /// Whether each mention's entity has an earlier mention, and a later one.
     is_linked: Vec<[bool; 2]>,
@@ -94,8 +97,10 @@ impl Lesson {
         entities.iter().enumerate().for_each(|(at, &entity)| last[entity as usize] = at);
         let is_linked =
             |(at, &entity): (usize, &u32)| [(entity as usize) < at, last[entity as usize] > at];
+        let evidence = Evidence::new(sources, document, mentions)?;
         Ok(Self {
-            evidence: Evidence::new(sources, document, mentions)?,
+            questions: linker::questions(&evidence, entities),
+            evidence,
             gold: gold.clone(),
             types: twins.into_iter().map(type_of).collect(),
             is_linked: entities.iter().enumerate().map(is_linked).collect(),
@@ -121,6 +126,7 @@ impl Networks {
         folds: usize,
         sources: &Sources,
         problems: &[(&Document, Mentions)],
+        hints: &[(&Hint, Mentions)],
         seed: u64,
     ) -> Result<(Self, Vec<Instance>), Error> {
         let mut lessons =
@@ -154,13 +160,19 @@ impl Networks {
             },
             |net, lesson| typer::guess(net, &lesson.evidence),
         );
+        let hints = crate::each(hints, |(hint, mentions)| {
+            let mut evidence = Evidence::new(sources, &hint.document, mentions)?;
+            check_length(&evidence, vector_length)?;
+            number(&mut evidence, &mention_cues, &link_cues);
+            Ok((typer::guess(&typer, &evidence), hint.questions(&evidence), evidence))
+        })?;
+        let hints: Vec<_> = hints.iter().map(|(guesses, questions, evidence)| Exercise { evidence, guesses, questions }).collect();
+        let documents = lessons.iter().zip(&guesses).map(|(Lesson { evidence, questions, .. }, guesses)| Exercise { evidence, guesses, questions });
         let (linker, scores) = cross_fit(
-            &Vec::from_iter(lessons.iter().zip(&guesses)),
+            &Vec::from_iter(documents),
             folds,
-            |lessons, fold| {
-                linker::train(&params.linker, layout, lessons, &mut seeded(seed, 2 << 32 | fold))
-            },
-            |net, (lesson, guesses)| linker::score(net, layout, &lesson.evidence, guesses),
+            |documents, fold| linker::train(&params.linker, layout, documents, &hints, &mut seeded(seed, 2 << 32 | fold)),
+            |net, it| linker::score(net, layout, it.evidence, it.guesses),
         );
 
         let scored: Vec<_> = lessons.iter().zip(guesses.iter().zip(&scores)).collect();
