@@ -17,14 +17,18 @@ fn read(name: &str) -> Result<Vec<Document>, Box<dyn Error>> {
 fn gap_hints() -> Result<Vec<Hint>, Box<dyn Error>> {
     let mut hints = Vec::new();
     for line in std::fs::read_to_string(data::locate("gap:development")?)?.lines().skip(1) {
-        let [_, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] = Vec::from_iter(line.split('\t'))[..] else {
+        let [_, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] =
+            Vec::from_iter(line.split('\t'))[..]
+        else {
             return Err(format!("not a row of GAP: {line}").into());
         };
-        let syntax::ParsedText { document, offsets } = syntax::Parser::english().parse_text(text)?;
+        let syntax::ParsedText { document, offsets } =
+            syntax::Parser::english().parse_text(text)?;
         let words = |phrase: &str, characters: &str| -> Result<_, Box<dyn Error>> {
             let start: usize = text.chars().take(characters.parse()?).map(char::len_utf8).sum();
             let first = offsets.partition_point(|word| word.end <= start);
-            Ok(first as u32..offsets.partition_point(|word| word.start < start + phrase.len()) as u32)
+            Ok(first as u32
+                ..offsets.partition_point(|word| word.start < start + phrase.len()) as u32)
         };
         let (name, other_name) = match (a_corefers, b_corefers) {
             ("TRUE", "FALSE") => (words(a, a_at)?, words(b, b_at)?),

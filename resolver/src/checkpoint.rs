@@ -29,7 +29,7 @@ impl<'a> Checkpoints<'a> {
         interval: Duration,
         config: &Config,
         splits: [&[Document]; 2],
- hints: &[Hint],
+        hints: &[Hint],
     ) -> Self {
         let mut hasher = crc32fast::Hasher::new();
         (config.to_toml(), splits.map(<[_]>::len)).hash(&mut hasher);

@@ -8,7 +8,7 @@ use corefgym_features::{Extractor, PairFeature};
 use ndarray::Array2;
 
 use crate::detector::Mentions;
-use crate::flagship::{self, Networks};
+use crate::flagship::{self, Networks, Tie};
 use crate::{Config, Error};
 
 /// Dense vectors of your own for each mention, such as a transformer's. The flagship's networks
@@ -76,10 +76,13 @@ impl Inputs {
         document: &Document,
         mentions: &Mentions,
         gold: Option<Clustering>,
-    ) -> Result<Instance, Error> {
+    ) -> Result<(Instance, Vec<Tie>), Error> {
         match &self.networks {
             Some(networks) => networks.instance(&self.sources, document, mentions, gold),
-            None => Ok(self.sources.extractor.instance_of(document, &mentions.spans, gold)?),
+            None => Ok((
+                self.sources.extractor.instance_of(document, &mentions.spans, gold)?,
+                Vec::new(),
+            )),
         }
     }
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use corefgym_agents::{Greedy, Ranker, StopRule};
 use corefgym_corpus::{Document, Mention};
-use corefgym_env::{Clustering, CorefEnv, Instance, Rules, Schema, Scored};
+use corefgym_env::{Action, Clustering, CorefEnv, Instance, Rules, Schema, Scored};
 use serde::{Deserialize, Serialize};
 
 use crate::detector::{Detector, Mentions, align};
 use crate::envelope::Envelope;
-use crate::flagship::Networks;
+use crate::flagship::{Networks, joins};
 use crate::inputs::{Inputs, Sources};
 use crate::learners::Values;
 use crate::parsing::with_syntax;
@@ -140,7 +140,7 @@ impl Model {
         let document = with_syntax(document);
         let mentions = self.mentions(&document, source)?;
         let gold = document.has_coreference().then(|| align(&document, &mentions.spans).1);
-        self.inputs.instance(&document, &mentions, gold)
+        Ok(self.inputs.instance(&document, &mentions, gold)?.0)
     }
 
     /// The document with the model's entities in place of its own, which are not read. A document
@@ -162,16 +162,23 @@ impl Model {
 
     pub(crate) fn run(&self, document: &Document, source: MentionSource) -> Result<Outcome, Error> {
         let mentions = self.mentions(document, source)?;
-        let mut env =
-            CorefEnv::new(Rules::default(), &self.inputs.instance(document, &mentions, None)?);
-        let (mut policy, mut merges) = (self.policy()?, Vec::new());
-        let mut is_merged = vec![false; mentions.spans.len()];
-        while let Some(Scored { action, slot, value }) = policy.next_merge(&env)? {
-            let clusters = env.row_at(slot).map(|row| row.clusters()).unwrap_or_default();
-            clusters.iter().for_each(|&id| is_merged[id as usize] = true);
-            merges.push((value, clusters));
+        let (instance, ties) = self.inputs.instance(document, &mentions, None)?;
+        let (mut env, mut policy, mut merges) =
+            (CorefEnv::new(Rules::default(), &instance), self.policy()?, Vec::new());
+        while let Some(Scored { action: action @ Action::Merge(a, b), value, .. }) =
+            policy.next_merge(&env)?
+        {
+            merges.push((value, [a, b]));
             env.step(action)?;
         }
+        // By cluster of a passage. Joins come in order, so an earlier cluster's entity is settled.
+        let mut entities = Vec::from(env.clustering());
+        for [earlier, cluster] in joins(&ties, &env.clustering()) {
+            entities[cluster as usize] = entities[env.cluster_of(earlier) as usize];
+            merges.push((0.0, [entities[cluster as usize], cluster]));
+        }
+        let mut is_merged = vec![false; mentions.spans.len()];
+        merges.iter().flat_map(|merge| merge.1).for_each(|id| is_merged[id as usize] = true);
 
         // A predicted mention that is left alone must stand on its own chance.
         let keeps_singletons = source == MentionSource::Gold
@@ -183,7 +190,7 @@ impl Model {
         Ok(Outcome {
             mentions: kept.iter().map(|&index| mentions.spans[index].clone()).collect(),
             clustering: Clustering::from_labels(
-                kept.iter().map(|&index| env.cluster_of(index as u32)),
+                kept.iter().map(|&index| entities[env.cluster_of(index as u32) as usize]),
             ),
             merges: merges
                 .into_iter()

@@ -85,7 +85,8 @@ pub struct Span<'a> {
 pub struct Merge {
     /// The two clusters, each by the index of its first mention among the document's.
     pub clusters: [usize; 2],
-    /// How much more than stopping the agent thought it was worth.
+    /// How much more than stopping the agent thought it was worth. The joins between a book's
+    /// passages are made by rule, come last, and have 0.
     pub value: f32,
 }
 

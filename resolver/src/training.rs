@@ -17,7 +17,9 @@ use crate::flagship::Networks;
 use crate::inputs::{Inputs, Sources};
 use crate::learners::Learner;
 use crate::parsing::with_syntax;
-use crate::{Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each};
+use crate::{
+    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each,
+};
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
 const HELD_OUT_ONE_IN: usize = 10;
@@ -197,16 +199,20 @@ fn prepare(
 
     let mut inputs = Inputs { sources, networks: None };
     let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
-        inputs.instance(document, mentions, Some(align(document, &mentions.spans).1))
+        inputs.instance(document, mentions, Some(align(document, &mentions.spans).1)).map(|it| it.0)
     };
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
-        let hints: Vec<_> = hints.par_iter().filter_map(|hint| Some((hint, detector.as_ref()?.find(&with_syntax(&hint.document))))).collect();
+        let hints: Vec<_> = hints
+            .par_iter()
+            .filter_map(|hint| Some((hint, detector.as_ref()?.find(&with_syntax(&hint.document)))))
+            .collect();
         let (networks, instances) = Networks::train(
             &config.networks,
             config.folds,
             &inputs.sources,
-            &problems, &hints,
+            &problems,
+            &hints,
             config.seed,
         )?;
         inputs.networks = Some(networks);

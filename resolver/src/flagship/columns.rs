@@ -9,6 +9,7 @@ use ndarray::Array2;
 
 use super::Evidence;
 use super::linker::{LinkScores, type_agreement};
+use super::passages::passage;
 use super::typer::TYPES;
 
 /// All that is known of one document.
@@ -136,7 +137,7 @@ static SIGNALS: LazyLock<Vec<&Signal>> =
     LazyLock::new(|| columns().map(|column| column.1).collect());
 
 impl Scored<'_> {
-    /// The instance of the links that have at least `least_chance`.
+    /// The instance of the links within passages that have at least `least_chance`.
     pub fn instance(&self, least_chance: f32, gold: Option<Clustering>) -> Result<Instance, Error> {
         let Self { evidence, guesses, scores } = *self;
         let mentions = evidence.analysis.mentions();
@@ -159,8 +160,12 @@ impl Scored<'_> {
             evidence.pairs.iter().zip(&evidence.links).map(|(&pair, &link)| {
                 (pair, subject(pair.first, pair.second, Some(link as usize)))
             });
-        let (pairs, subjects): (Vec<_>, Vec<_>) =
-            each.filter(|(_, it)| it.choice.max(it.pairwise) >= least_chance).unzip();
+        let (pairs, subjects): (Vec<_>, Vec<_>) = each
+            .filter(|(pair, it)| {
+                passage(pair.first, evidence.len()) == passage(pair.second, evidence.len())
+                    && it.choice.max(it.pairwise) >= least_chance
+            })
+            .unzip();
 
         Instance::builder(Arc::clone(&SCHEMA), evidence.len())
             .candidates(Candidates::Sparse(pairs.clone()))

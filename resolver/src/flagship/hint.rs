@@ -26,21 +26,32 @@ impl Hint {
     /// What it teaches about the mentions of `evidence`: nothing, where they were not found.
     pub(super) fn questions(&self, evidence: &Evidence) -> Vec<Question> {
         let mentions = evidence.analysis.mentions();
-        let headed_in = |words: &Range<u32>| mentions.iter().rev().find(|it| words.contains(&it.span.head) && !it.conjunction);
-        let (Some(pronoun), Some(name)) = (headed_in(&(self.pronoun..self.pronoun + 1)), headed_in(&self.name)) else {
+        let headed_in = |words: &Range<u32>| {
+            mentions.iter().rev().find(|it| words.contains(&it.span.head) && !it.conjunction)
+        };
+        let (Some(pronoun), Some(name)) =
+            (headed_in(&(self.pronoun..self.pronoun + 1)), headed_in(&self.name))
+        else {
             return Vec::new();
         };
         let other = headed_in(&self.other_name);
-        let question = |later: &Properties, verdict: &dyn Fn(&Properties) -> Option<bool>, is_new| {
-            let candidates = evidence.antecedents.get(later.index as usize).iter();
-            let verdicts = candidates.map(|&earlier| verdict(&mentions[earlier as usize])).chain([Some(is_new)]).collect();
-            Question { later: later.index as usize, verdicts }
-        };
+        let question =
+            |later: &Properties, verdict: &dyn Fn(&Properties) -> Option<bool>, is_new| {
+                let candidates = evidence.antecedents.get(later.index as usize).iter();
+                let verdicts = candidates
+                    .map(|&earlier| verdict(&mentions[earlier as usize]))
+                    .chain([Some(is_new)])
+                    .collect();
+                Question { later: later.index as usize, verdicts }
+            };
 
         // Another pronoun, or another way of putting the name, may be right for all that is known.
         let for_pronoun = |it: &Properties| {
-            let may_be_name = it.pronoun == pronoun.pronoun || it.content_words.overlaps(&name.content_words) || it.chain == name.index
-                || [it.apposed_to, it.predicate_of].contains(&Some(name.index)) || name.apposed_to == Some(it.index);
+            let may_be_name = it.pronoun == pronoun.pronoun
+                || it.content_words.overlaps(&name.content_words)
+                || it.chain == name.index
+                || [it.apposed_to, it.predicate_of].contains(&Some(name.index))
+                || name.apposed_to == Some(it.index);
             match it.index {
                 index if index == name.index => Some(true),
                 index if other.is_some_and(|other| other.index == index) => Some(false),
@@ -49,10 +60,16 @@ impl Hint {
         };
         let mut questions = vec![question(pronoun, &for_pronoun, false)];
         if let Some(other) = other.filter(|other| other.index != name.index) {
-            let (earlier, later) = if other.index < name.index { (other, name) } else { (name, other) };
-            questions.push(question(later, &|it| (it.index == earlier.index).then_some(false), true));
+            let (earlier, later) =
+                if other.index < name.index { (other, name) } else { (name, other) };
+            questions.push(question(
+                later,
+                &|it| (it.index == earlier.index).then_some(false),
+                true,
+            ));
         }
-        questions.retain(|it| it.verdicts.contains(&Some(true)) && it.verdicts.contains(&Some(false)));
+        questions
+            .retain(|it| it.verdicts.contains(&Some(true)) && it.verdicts.contains(&Some(false)));
         questions
     }
 }

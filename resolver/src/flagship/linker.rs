@@ -8,8 +8,8 @@ use corefgym_learn::net::Net;
 use hashbrown::HashMap;
 use ndarray::Array2;
 
-use super::typer::{GUESSES, TYPES};
 use super::Evidence;
+use super::typer::{GUESSES, TYPES};
 use crate::fitting::{Dropout, NetParams, choice_slopes, sigmoid, softmax};
 use crate::pass::{Pass, stretches};
 
@@ -130,31 +130,63 @@ pub(super) fn questions(evidence: &Evidence, entities: &[u32]) -> Vec<Question> 
     (0..evidence.len()).map(question).collect()
 }
 
-pub(super) fn train(params: &NetParams, layout: Layout, documents: &[Exercise<'_>], hints: &[Exercise<'_>], rng: &mut Rng) -> Net {
+pub(super) fn train(
+    params: &NetParams,
+    layout: Layout,
+    documents: &[Exercise<'_>],
+    hints: &[Exercise<'_>],
+    rng: &mut Rng,
+) -> Net {
     let passages = documents.iter().flat_map(|&Exercise { evidence, guesses, questions }| {
-        questions.chunks(TRAINING_PASSAGE).map(move |questions| vec![Exercise { evidence, guesses, questions }])
+        questions
+            .chunks(TRAINING_PASSAGE)
+            .map(move |questions| vec![Exercise { evidence, guesses, questions }])
     });
-    let mut examples: Vec<_> = passages.chain(hints.chunks(HINTS_A_PASSAGE).map(<[_]>::to_vec)).collect();
+    let mut examples: Vec<_> =
+        passages.chain(hints.chunks(HINTS_A_PASSAGE).map(<[_]>::to_vec)).collect();
     let mut pass = Pass::default();
-    params.fit([layout.inputs(), 2], &mut examples, PASSAGES_A_STEP, rng, |trainer, examples, dropout| {
-        for Exercise { evidence, guesses, questions } in examples.iter().flatten() {
-            layout.fill(&mut pass, evidence, guesses, questions.iter().map(|it| it.later), dropout);
-            let mut rows = pass.forward(trainer.net()).as_chunks_mut().0;
-            for Question { verdicts, .. } in *questions {
-                slopes(rows.split_off_mut(..verdicts.len()).expect("a row for each choice"), verdicts);
+    params.fit(
+        [layout.inputs(), 2],
+        &mut examples,
+        PASSAGES_A_STEP,
+        rng,
+        |trainer, examples, dropout| {
+            for Exercise { evidence, guesses, questions } in examples.iter().flatten() {
+                layout.fill(
+                    &mut pass,
+                    evidence,
+                    guesses,
+                    questions.iter().map(|it| it.later),
+                    dropout,
+                );
+                let mut rows = pass.forward(trainer.net()).as_chunks_mut().0;
+                for Question { verdicts, .. } in *questions {
+                    slopes(
+                        rows.split_off_mut(..verdicts.len()).expect("a row for each choice"),
+                        verdicts,
+                    );
+                }
+                pass.backward(trainer);
             }
-            pass.backward(trainer);
-        }
-    })
+        },
+    )
 }
 
 /// Replaces one mention's outputs by the slopes of both losses. Unknown links take part in neither.
 fn slopes(rows: &mut [[f32; 2]], verdicts: &[Option<bool>]) {
-    let mut logits: Vec<_> = rows.iter().zip(verdicts).map(|(row, verdict)| verdict.map_or(f32::MIN, |_| row[0])).collect();
+    let mut logits: Vec<_> = rows
+        .iter()
+        .zip(verdicts)
+        .map(|(row, verdict)| verdict.map_or(f32::MIN, |_| row[0]))
+        .collect();
     choice_slopes(&mut logits, |choice| verdicts[choice] == Some(true));
     for (choice, row) in rows.iter_mut().enumerate() {
         let of_link = verdicts[choice].filter(|_| choice + 1 < verdicts.len());
-        *row = [logits[choice], of_link.map_or(0.0, |is_right| PAIRWISE_WEIGHT * (sigmoid(row[1]) - f32::from(is_right)))];
+        *row = [
+            logits[choice],
+            of_link
+                .map_or(0.0, |is_right| PAIRWISE_WEIGHT * (sigmoid(row[1]) - f32::from(is_right))),
+        ];
     }
 }
 

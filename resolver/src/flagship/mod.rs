@@ -8,6 +8,7 @@ mod columns;
 mod evidence;
 mod hint;
 mod linker;
+mod passages;
 mod typer;
 
 use corefgym_agents::seeded;
@@ -28,6 +29,7 @@ pub(crate) use columns::{PRIOR_FIELD, SCHEMA};
 use evidence::Evidence;
 pub use hint::Hint;
 use linker::{Exercise, Layout, Question};
+pub(crate) use passages::{Tie, joins};
 
 /// The parameters of the flagship's networks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -166,12 +168,26 @@ impl Networks {
             number(&mut evidence, &mention_cues, &link_cues);
             Ok((typer::guess(&typer, &evidence), hint.questions(&evidence), evidence))
         })?;
-        let hints: Vec<_> = hints.iter().map(|(guesses, questions, evidence)| Exercise { evidence, guesses, questions }).collect();
-        let documents = lessons.iter().zip(&guesses).map(|(Lesson { evidence, questions, .. }, guesses)| Exercise { evidence, guesses, questions });
+        let hints: Vec<_> = hints
+            .iter()
+            .map(|(guesses, questions, evidence)| Exercise { evidence, guesses, questions })
+            .collect();
+        let documents =
+            lessons.iter().zip(&guesses).map(|(Lesson { evidence, questions, .. }, guesses)| {
+                Exercise { evidence, guesses, questions }
+            });
         let (linker, scores) = cross_fit(
             &Vec::from_iter(documents),
             folds,
-            |documents, fold| linker::train(&params.linker, layout, documents, &hints, &mut seeded(seed, 2 << 32 | fold)),
+            |documents, fold| {
+                linker::train(
+                    &params.linker,
+                    layout,
+                    documents,
+                    &hints,
+                    &mut seeded(seed, 2 << 32 | fold),
+                )
+            },
             |net, it| linker::score(net, layout, it.evidence, it.guesses),
         );
 
@@ -208,21 +224,21 @@ impl Networks {
             && shape(&self.linker) == [self.layout().inputs() as usize, 2]
     }
 
-    /// The instance of some mentions of a new document.
+    /// The instance of some mentions of a new document, and the ties between its passages.
     pub fn instance(
         &self,
         sources: &Sources,
         document: &Document,
         mentions: &Mentions,
         gold: Option<Clustering>,
-    ) -> Result<Instance, Error> {
+    ) -> Result<(Instance, Vec<Tie>), Error> {
         let mut evidence = Evidence::new(sources, document, mentions)?;
         check_length(&evidence, self.vector_length)?;
         number(&mut evidence, &self.mention_cues, &self.link_cues);
         let guesses = typer::guess(&self.typer, &evidence);
         let scores = linker::score(&self.linker, self.layout(), &evidence, &guesses);
-        Ok(Scored { evidence: &evidence, guesses: &guesses, scores: &scores }
-            .instance(self.least_chance, gold)?)
+        let scored = Scored { evidence: &evidence, guesses: &guesses, scores: &scores };
+        Ok((scored.instance(self.least_chance, gold)?, passages::ties(&evidence, &scores)))
     }
 }
 
