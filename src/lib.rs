@@ -40,13 +40,16 @@ mod manual {
     pages! {
         readme: "../README.md",
         agents: "../docs/agents.md",
+        any_clustering: "../docs/any-clustering.md",
         data: "../docs/data.md",
         environment: "../docs/environment.md",
         features: "../docs/features.md",
+        fitted_q: "../docs/fitted-q.md",
         flagship: "../docs/flagship.md",
         formats: "../docs/formats.md",
         parser: "../docs/parser.md",
         resolver: "../docs/resolver.md",
         scoring: "../docs/scoring.md",
+        vector: "../docs/vector.md",
     }
 }

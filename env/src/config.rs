@@ -5,18 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::reward::{Difference, Level, PairShare, Potential, Terminal, WeightedSum};
-use crate::{Error, Metric, Reward};
-
-/// Whether clusters of one item count in MUC, B³, CEAF and LEA.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Singletons {
-    /// They are left out on both sides, as in published scores.
-    #[default]
-    Drop,
-    /// They count.
-    Keep,
-}
+use crate::{Error, Metric, Reward, Singletons};
 
 /// A built-in reward by name. In TOML: `"pair-share"`, `{ difference = "b3" }` and so on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -132,6 +132,20 @@ impl Dense {
         }
     }
 
+    /// Asks for the cells that a merge will read from other clusters' runs, which lie far apart.
+    pub fn prefetch_merge(&self, instance: &Visible, ids: [u32; 2]) {
+        let shape = instance.schema.pair.shape;
+        let sides = ids.map(|id| Side { id, merged: self.merged[id as usize].as_ref() });
+        for &id in self.by_age.iter().filter(|id| !ids.contains(id)) {
+            let Some(other) = &self.merged[id as usize] else { continue };
+            for side in sides {
+                let cell = side.cell_with(shape, id, other);
+                prefetch(cell.row);
+                cell.counters.into_iter().for_each(prefetch);
+            }
+        }
+    }
+
     /// Merges cluster `gone` into the earlier cluster `kept`.
     pub fn merge(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
         let ids = [kept, gone];

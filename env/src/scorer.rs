@@ -45,6 +45,8 @@ pub struct LinearScorer {
     fingerprint: Option<u64>,
     scratch: Scratch,
     ranks: Vec<Rank>,
+    /// A rank a little below the last [`top`](Self::top), above which the next is sought first.
+    floor: Rank,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,6 +70,7 @@ impl LinearScorer {
             fingerprint: None,
             scratch: Scratch::default(),
             ranks: Vec::new(),
+            floor: Rank::LOWEST,
             schema,
             plan,
         };
@@ -135,9 +138,14 @@ impl LinearScorer {
     /// size for neural agents. New weights cost a full scan here.
     pub fn top(&mut self, env: &CorefEnv, k: usize) -> Result<impl Iterator<Item = Scored>, Error> {
         let (dynamics, k) = (&env.now.dynamics, k.min(env.merge_count()));
-        if self.has_moved || !self.follow(dynamics) || self.list_ranks() < k {
+        let is_current = !self.has_moved && self.follow(dynamics);
+        if !is_current || self.list_ranks(self.floor) < k && self.list_ranks(Rank::LOWEST) < k {
             self.rescan(dynamics, k)?;
-            self.list_ranks();
+            self.list_ranks(Rank::LOWEST);
+        }
+        if self.ranks.len() > 2 * k {
+            self.floor = *self.ranks.select_nth_unstable_by(2 * k, |a, b| b.cmp(a)).1;
+            self.ranks.truncate(2 * k);
         }
         if self.ranks.len() > k {
             self.ranks.select_nth_unstable_by(k, |a, b| b.cmp(a));
@@ -147,9 +155,10 @@ impl LinearScorer {
         Ok(self.ranks.iter().filter_map(|&rank| scored(dynamics, rank)))
     }
 
-    fn list_ranks(&mut self) -> usize {
+    fn list_ranks(&mut self, floor: Rank) -> usize {
+        self.floor = floor;
         self.ranks.clear();
-        self.ranks.extend(self.shortlist.ranks());
+        dispatch!(self.level, simd => self.shortlist.list_above(simd, floor, &mut self.ranks));
         self.ranks.len()
     }
 

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
+use crate::dense::set_bits;
 use crate::linear::{Kernel, LANES};
 use crate::memory::{Aligned, empty};
 use crate::{Rank, Slot};
@@ -88,6 +89,21 @@ impl Shortlist {
     /// The ranks of the listed merges, in no order.
     pub fn ranks(&self) -> impl Iterator<Item = Rank> + '_ {
         (0..self.len).filter_map(|place| self.rank(place))
+    }
+
+    /// Appends the ranks of the listed merges that outrank `floor`, in no order.
+    #[inline(always)]
+    pub fn list_above<S: Simd>(&self, simd: S, floor: Rank, ranks: &mut Vec<Rank>) {
+        for from in (0..self.len).step_by(64) {
+            let mut passed = 0;
+            for place in (from..self.len.min(from + 64)).step_by(LANES) {
+                let scores = self.load(simd, SCORE, place).bitcast::<f32x16<S>>();
+                let passes =
+                    scores.simd_gt(VACANT) & outrank(scores, self.load(simd, SLOT, place), floor);
+                passed |= passes.to_bitmask() << (place - from);
+            }
+            ranks.extend(set_bits(&[passed]).filter_map(|bit| self.rank(from + bit as usize)));
+        }
     }
 
     #[inline]

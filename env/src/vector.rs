@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, IndexedEnv, Observations, Outcome, Reset};
+use crate::{Action, Error, IndexedEnv, Observations, Outcome, Reset};
 
 /// What follows the end of an episode. The modes are Gymnasium's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,6 +126,7 @@ impl VecEnv {
                 env.reset(Reset::default())?;
                 Outcome { instance: env.current(), ..Outcome::default() }
             } else {
+                prefetch_merge(env, action);
                 env.step(action)?
             };
             if autoreset == Autoreset::SameStep && env.needs_reset() {
@@ -147,5 +148,14 @@ impl VecEnv {
         // Short runs let an idle thread take over from one that met a costly reset.
         let envs = self.envs.par_iter_mut().zip(Vec::from_iter(jobs)).with_max_len(4);
         envs.try_for_each(|(env, job)| work(env, job))
+    }
+}
+
+/// The other environments have pushed this one out of the caches since its last step.
+fn prefetch_merge(env: &IndexedEnv, action: usize) {
+    let dynamics = &env.episode().now.dynamics;
+    if let (Some(Action::Merge(a, b)), None) = (env.view().merge(action), &dynamics.instance.graph)
+    {
+        dynamics.dense.prefetch_merge(&dynamics.instance, [a, b]);
     }
 }

@@ -20,6 +20,7 @@ mod contingency;
 mod links;
 mod resampling;
 mod scores;
+mod singletons;
 mod sums;
 mod tally;
 
@@ -31,5 +32,6 @@ pub use contingency::{Cell, Contingency};
 pub use links::Links;
 pub use resampling::{Comparison, Interval, Resampling, ResamplingError};
 pub use scores::{Metric, Scores, conll_mean};
+pub use singletons::Singletons;
 pub use sums::{KeySums, Overlap, ResponseSums};
 pub use tally::{Measures, Ratio, Tally};

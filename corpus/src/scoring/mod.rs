@@ -10,6 +10,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use corefgym_metrics::Scores;
+pub use corefgym_metrics::Singletons;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -54,16 +55,6 @@ choice! {
         Partial = "partial",
         /// It has the same head.
         Head = "head",
-    }
-}
-
-choice! {
-    /// What becomes of entities with one mention, on both sides.
-    Singletons {
-        /// They are scored.
-        Keep = "keep",
-        /// They are removed before mentions are matched.
-        Drop = "drop",
     }
 }
 

@@ -148,7 +148,7 @@ impl Problem {
             match (&column.domain, column.aggregate) {
                 (Domain::Count, _) => {
                     let doublings = values.len().ilog2();
-                    let quarters = (4 * values.len() >> doublings) as u32 - 4;
+                    let quarters = ((4 * values.len()) >> doublings) as u32 - 4;
                     fields.push((4096 * doublings + 1024 * quarters).min(65_535) as u16);
                 }
                 (Domain::Nominal(codes), Aggregate::Shares) => {
