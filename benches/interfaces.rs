@@ -21,21 +21,33 @@ fn main() -> Outcome {
         return Ok(());
     };
     let read = || corpus::read(path).map(|corpus| corpus.documents);
-    let texts = || std::fs::read_dir(folder)?.map(|file| std::fs::read_to_string(file?.path())).collect::<Result<Vec<_>, _>>();
-    let (model, resolver, extractor, parser) = (Scheme::Gum.model(), Resolver::default(), Extractor::default(), Parser::english());
+    let texts = || {
+        std::fs::read_dir(folder)?
+            .map(|file| std::fs::read_to_string(file?.path()))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let (model, resolver, extractor, parser) =
+        (Scheme::Gum.model(), Resolver::default(), Extractor::default(), Parser::english());
 
     let features: [(&str, &dyn Fn() -> Outcome); 7] = [
         ("convert", &|| Ok(corpus::write(&read()?, Format::Jsonlines, &mut Vec::new()).map(drop)?)),
         ("score", &|| Ok(corpus::score(&read()?, &read()?, Scoring::default()).map(drop)?)),
-        ("features", &|| Ok(read()?.par_iter().try_for_each(|it| extractor.instance(it).map(drop))?)),
+        ("features", &|| {
+            Ok(read()?.par_iter().try_for_each(|it| extractor.instance(it).map(drop))?)
+        }),
         ("train", &|| Ok(Training::new(Config::default(), &read()?).run().map(drop)?)),
         ("eval", &|| {
             let key = read()?;
-            let response: Result<Vec<_>, _> = key.par_iter().map(|it| model.predict(it, MentionSource::Gold)).collect();
+            let response: Result<Vec<_>, _> =
+                key.par_iter().map(|it| model.predict(it, MentionSource::Gold)).collect();
             Ok(corpus::score(&key, &response?, Scoring::default()).map(drop)?)
         }),
-        ("parse", &|| Ok(texts()?.par_iter().try_for_each(|text| parser.parse_text(text).map(drop))?)),
-        ("resolve", &|| Ok(texts()?.par_iter().try_for_each(|text| resolver.resolve(text).map(drop))?)),
+        ("parse", &|| {
+            Ok(texts()?.par_iter().try_for_each(|text| parser.parse_text(text).map(drop))?)
+        }),
+        ("resolve", &|| {
+            Ok(texts()?.par_iter().try_for_each(|text| resolver.resolve(text).map(drop))?)
+        }),
     ];
     let mut seconds = serde_json::Map::new();
     for (name, feature) in features {

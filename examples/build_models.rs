@@ -6,8 +6,21 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use corefgym::corpus::{self, Document, data};
-use corefgym::resolver::{AgentKind, Config, Hint, MentionSource, Scheme, Training, jackknife};
+use corefgym::resolver::{Config, Hint, Scheme, Training, jackknife};
 use corefgym::syntax;
+
+/// The flagship with fewer candidates and trees, which is faster and about as accurate on dev.
+const SETTINGS: &str = "
+agent = 'fitted-q'
+mentions = 'predicted'
+features.candidates.sparse.nearest = 12
+networks.least_chance = 0.005
+fitted.regressor.boosted = { trees = 60, rate = 0.15 }";
+
+/// The paper's features that tell the networks nothing beyond their own cues.
+const REPEATED_BY_CUES: &str = "AlwaysCompatible BothEmbedded BothPronouns BothProperNouns \
+    BothSubjects ConsecutiveSentences Definite1 Definite2 Demonstrative2 Embedded1 Embedded2 \
+    Indefinite PairType Pronoun Pronoun1 Pronoun2 SameSentence SentNum Subject1 Subject2";
 
 fn read(name: &str) -> Result<Vec<Document>, Box<dyn Error>> {
     Ok(corpus::read(data::locate(name)?)?.documents)
@@ -43,7 +56,11 @@ fn gap_hints() -> Result<Vec<Hint>, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     let folder =
         PathBuf::from(std::env::args_os().nth(1).ok_or("give the folder of the model crates")?);
-    let config = Config { mentions: MentionSource::Predicted, ..Config::new(AgentKind::FittedQ) };
+    let mut config = Config::from_toml(SETTINGS, None, Config::new)?;
+    config
+        .features
+        .features
+        .retain(|name| !REPEATED_BY_CUES.split_whitespace().any(|it| it == name));
 
     eprintln!("parsing GUM out of fold");
     let parsers = syntax::Training { epochs: 5, folds: 3, ..Default::default() };

@@ -4,7 +4,7 @@ use corefgym_features::lexicon::{first_name_gender, noun_senses};
 use hashbrown::HashMap;
 
 use super::mention::head_cues;
-use super::{Words, bucket, cue, hash};
+use super::{Term, Words, bucket, cue, hash};
 
 /// How far a mention may reach before and after its head.
 const REACH_BEFORE: u32 = 16;
@@ -63,8 +63,14 @@ impl Phrases {
 
     /// The anchors of some words. Function words never head a mention.
     pub fn anchors(&self, words: std::ops::Range<u32>) -> impl Iterator<Item = Anchor> {
-        let never = [hash("PUNCT"), hash("CCONJ"), hash("SCONJ"), hash("ADP"), hash("PART")];
-        words.filter(move |&word| !never.contains(&self.words[word].upos)).flat_map(|head| {
+        let tags = [hash("PUNCT"), hash("CCONJ"), hash("SCONJ"), hash("ADP"), hash("PART")];
+        let relations = [hash("aux"), hash("aux:pass"), hash("cop")];
+        let may_head = move |&word: &u32| {
+            let Term { upos, relation, lemma, .. } = self.words[word];
+            let is_article = relation == hash("det") && [hash("a"), hash("the")].contains(&lemma);
+            !(tags.contains(&upos) || relations.contains(&relation) || is_article)
+        };
+        words.filter(may_head).flat_map(|head| {
             let kinds = 1 + usize::from(self.words.child(head, hash("conj")).is_some());
             [false, true]
                 .into_iter()

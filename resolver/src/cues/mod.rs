@@ -10,7 +10,7 @@ mod vocabulary;
 mod words;
 
 pub(crate) use vocabulary::{Lists, Vocabulary};
-pub(crate) use words::Words;
+pub(crate) use words::{Term, Words};
 
 /// FNV-1a, which is the same on every platform and release.
 pub(crate) const fn hash(text: &str) -> u32 {
