@@ -188,12 +188,12 @@ impl Dense {
         let square =
             |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
 
-        // The instance's rows are seldom in cache, so the merged clusters go first while they load.
-        [x, y]
-            .into_iter()
-            .filter(|side| side.merged.is_none())
-            .for_each(|side| prefetch(square(side)));
+        // The instance's rows are seldom in cache, so they load piece by piece while the merged
+        // clusters go first. Asking for them all at once would only wait on memory.
+        let wanted = |side: Side<'_>| if side.merged.is_none() { square(side) } else { &[] };
+        let mut pieces = [wanted(x).chunks(128), wanted(y).chunks(128)];
         for &id in &self.by_age {
+            pieces.iter_mut().filter_map(Iterator::next).for_each(prefetch);
             if let Some(other) = &self.merged[id as usize] {
                 run.set_sum(
                     simd,
@@ -204,6 +204,8 @@ impl Dense {
                 );
             }
         }
+
+        pieces.iter_mut().for_each(|rest| rest.take(64).for_each(prefetch));
 
         // A loop for each case, so that none tests the kinds of its cells again.
         let others = set_bits(&self.singletons);

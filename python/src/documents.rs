@@ -137,7 +137,9 @@ pub fn score(
     singletons: Option<&str>,
     like: Option<&str>,
 ) -> Result<String> {
-    fn choose<T: std::str::FromStr<Err = String>>(name: Option<&str>) -> Result<Option<T>> {
+    fn choose<T: std::str::FromStr<Err: std::fmt::Display>>(
+        name: Option<&str>,
+    ) -> Result<Option<T>> {
         let parse = |name: &str| name.parse().map_err(|why| Error::value(format!("{name}: {why}")));
         name.map(parse).transpose()
     }
