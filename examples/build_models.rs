@@ -13,6 +13,7 @@ use corefgym::syntax;
 const SETTINGS: &str = "
 agent = 'fitted-q'
 mentions = 'predicted'
+env.singletons = 'drop'
 features.candidates.sparse.nearest = 12
 networks.least_chance = 0.005
 fitted.regressor.boosted = { trees = 60, rate = 0.15 }";

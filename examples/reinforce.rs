@@ -9,7 +9,7 @@ use corefgym::agents::{
     StopRule, TdParams,
 };
 use corefgym::corpus::{self, Document};
-use corefgym::env::{Action, CorefEnv, LinearScorer, Rules, Schema};
+use corefgym::env::{CorefEnv, EnvConfig, LinearScorer, Schema};
 use corefgym::features::Extractor;
 use corefgym::metrics::Scores;
 use corefgym::sample;
@@ -17,11 +17,11 @@ use ndarray::{Array1, Array2, Axis};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-const CHOICES: usize = 256;
+const CHOICES: usize = 64;
 const STEP_SIZE: f32 = 0.01;
 const DISCOUNT: f32 = 0.2;
 
-/// A softmax over the best few merges and `Stop`, whose logit is 0.
+/// A softmax over the best few merges.
 struct Reinforce {
     schema: Arc<Schema>,
     weights: Array1<f32>,
@@ -34,19 +34,13 @@ impl Reinforce {
         let mut scorer = LinearScorer::new(Arc::clone(&self.schema), &self.weights.to_vec())?;
         let mut steps = Vec::new();
         while !env.is_over() {
-            let (mut actions, mut logits): (Vec<_>, Vec<_>) =
+            let (actions, logits): (Vec<_>, Vec<_>) =
                 scorer.top(env, CHOICES)?.map(|it| (it.action, it.value)).unzip();
-            // A policy that may stop at once can learn to do only that.
-            if 4 * env.steps() as usize >= env.item_count() {
-                actions.push(Action::Stop);
-                logits.push(0.0);
-            }
-            let greatest = logits.iter().copied().fold(f32::MIN, f32::max);
-            let odds = Array1::from(logits).mapv(|logit| (logit - greatest).exp());
+            let odds = Array1::from_iter(logits.iter().map(|logit| (logit - logits[0]).exp()));
             let choice =
                 rng.sample(WeightedIndex::new(&odds).expect("the best choice has odds of 1"));
 
-            // ∇ log π is the chosen row less the expected row. Stop's row is all zeros.
+            // ∇ log π is the chosen row less the expected row.
             let mut rows = Array2::zeros((actions.len(), self.schema.width()));
             for (row, mut out) in
                 actions.iter().filter_map(|&action| env.row(action)).zip(rows.rows_mut())
@@ -82,7 +76,7 @@ impl Agent for Reinforce {
 
     fn policy(&self) -> Result<Box<dyn Policy + '_>, Error> {
         let ranker = LinearQ::of_merges(&self.weights.to_vec()).ranker(&self.schema)?;
-        Ok(Box::new(Greedy::new(ranker, StopRule::Threshold(0.0))))
+        Ok(Box::new(Greedy::new(ranker, StopRule::NEVER)))
     }
 }
 
@@ -98,7 +92,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let (train, dev, schema) = (instances(train)?, instances(dev)?, extractor.schema());
 
-    let experiment = Experiment { rules: Rules::default(), train: &train, dev: &dev, epochs: 10 };
+    // As in the paper, the environment ends each episode.
+    let rules =
+        EnvConfig { stop_action: false, cluster_fraction: 0.5, ..EnvConfig::default() }.rules()?;
+    let experiment = Experiment { rules, train: &train, dev: &dev, epochs: 10 };
     let reinforce = experiment.run(0..5, |_| {
         Ok(Reinforce {
             schema: Arc::clone(schema),

@@ -1,7 +1,7 @@
 //! Everything that decides a training run, apart from its documents.
 
 use corefgym_agents::{FittedParams, PerceptronParams, StopKind, StopRule, TdParams};
-use corefgym_env::{EnvConfig, Metric, RewardSpec};
+use corefgym_env::{EnvConfig, Metric, RewardSpec, Singletons};
 use corefgym_features::{CandidateRule, FeatureConfig, SparseRule};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -154,12 +154,22 @@ impl Config {
         }
     }
 
+    /// The same settings for another source of mentions. A predicted mention that is left alone is
+    /// part of the answer, so there the reward counts singletons.
+    #[must_use]
+    pub fn with_mentions(mut self, mentions: MentionSource) -> Self {
+        if mentions == MentionSource::Predicted {
+            self.env.singletons = Singletons::Keep;
+        }
+        Self { mentions, ..self }
+    }
+
     /// Reads TOML. What it leaves out comes from the `preset`, such as [`Config::new`], of `agent`
     /// or else of the agent that it names.
     pub fn from_toml(
         text: &str,
         agent: Option<AgentKind>,
-        preset: fn(AgentKind) -> Self,
+        preset: impl Fn(AgentKind) -> Self,
     ) -> Result<Self, Error> {
         let given: Table = text.parse()?;
         // A later version may have keys that this one does not know, and that is the better message.
@@ -169,9 +179,13 @@ impl Config {
             check_version(found)?;
         }
         // Read on its own, the text gives errors that point to their line.
-        let named = toml::from_str::<Self>(text)?.agent;
-        let agent = agent.unwrap_or(named);
-        let mut merged: Table = preset(agent).to_toml().parse()?;
+        let named: Self = toml::from_str(text)?;
+        let agent = agent.unwrap_or(named.agent);
+        let mut base = preset(agent);
+        if given.contains_key("mentions") {
+            base = base.with_mentions(named.mentions);
+        }
+        let mut merged: Table = base.to_toml().parse()?;
         for (key, value) in given {
             match (merged.get_mut(&key), value) {
                 (Some(Value::Table(section)), Value::Table(entries)) if key != "stop" => {

@@ -115,7 +115,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn configure(args: &Args) -> Result<Config> {
-    let preset = if args.preset.is_some() { Config::paper } else { Config::new };
+    let base = if args.preset.is_some() { Config::paper } else { Config::new };
+    let preset = |agent| base(agent).with_mentions(args.mentions.unwrap_or_default());
     let config = match &args.config {
         Some(path) => {
             let read =
