@@ -22,13 +22,22 @@ pub struct Agenda<V> {
     mark: Option<Mark>,
     /// By slot: the latest value. An entry of the heap with any other value is stale.
     values: Vec<f32>,
+    /// The ranks of the first state's rows, ascending. Most go stale, and are cheap to pop here.
+    first: Vec<Rank>,
+    /// Those of the rows that have changed since.
     heap: BinaryHeap<Rank>,
 }
 
 impl<V: ValueFunction> Agenda<V> {
     /// An agenda ordered by `function`.
     pub fn new(function: V) -> Self {
-        Self { function, mark: None, values: Vec::new(), heap: BinaryHeap::new() }
+        Self {
+            function,
+            mark: None,
+            values: Vec::new(),
+            first: Vec::new(),
+            heap: BinaryHeap::new(),
+        }
     }
 
     pub(crate) fn values_mut(&mut self) -> &mut V {
@@ -67,14 +76,17 @@ impl<V: ValueFunction> Ranker for Agenda<V> {
         } else if mark != Some(env.mark()) {
             self.values.resize(env.slot_count(), 0.0);
             self.rank(env.rows(), &mut ranks)?;
-            self.heap = ranks.into();
+            ranks.sort_unstable();
+            self.first = ranks;
+            self.heap.clear();
         }
         self.mark = Some(env.mark());
 
-        while let Some(&top) = self.heap.peek() {
+        while let Some(&top) = self.first.last().max(self.heap.peek()) {
             let (slot, value) = (top.slot(), self.values[top.slot().index()]);
             match env.row_at(slot).filter(|_| Rank::new(value, slot) == top) {
                 Some(row) => return Ok(Some(Scored { action: row.action(), slot, value })),
+                None if self.first.last() == Some(&top) => self.first.pop(),
                 None => self.heap.pop(),
             };
         }

@@ -15,15 +15,15 @@ pub(crate) fn zeros(len: usize) -> Aligned<u8> {
     bytes
 }
 
-/// Asks for the start of `bytes` to be loaded into cache. The processor follows on from there.
+/// Asks for the start of `values` to be loaded into cache. The processor follows on from there.
 #[inline(always)]
-pub(crate) fn prefetch(bytes: &[u8]) {
+pub(crate) fn prefetch<T>(values: &[T]) {
     #[cfg(target_arch = "x86_64")]
-    for line in bytes.iter().step_by(64).take(128) {
+    for line in values.iter().step_by((64 / size_of::<T>()).max(1)).take(128) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor writes.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(line).cast()) };
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = bytes;
+    let _ = values;
 }

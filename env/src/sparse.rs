@@ -3,6 +3,8 @@
 //! A merge lives in the slot of its earliest edge. Joining two clusters visits only the smaller
 //! one's edges, so an episode costs O(edges × log n) even when one entity is huge.
 
+use std::hash::{BuildHasherDefault, Hasher};
+
 use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
@@ -11,17 +13,20 @@ use crate::Pair;
 use crate::cells::{Cell, Cells};
 use crate::graph::Graph;
 use crate::instance::Visible;
+use crate::memory::prefetch;
 use crate::partition::{Partition, Roots};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sparse {
     slots: Vec<Occupant>,
     /// The slot of each pair of roots, unless both are singletons, whose slot is their edge.
-    by_roots: HashMap<Pair, u32>,
+    by_roots: HashMap<Pair, u32, BuildHasherDefault<Nearby>>,
     cells: Cells,
     allocated: u32,
     free: Vec<u32>,
     scratch: Cells,
+    /// The slots that a merge is about to combine.
+    pending: Vec<[u32; 2]>,
     pub merge_count: usize,
     /// The slots that the last merge changed or emptied.
     pub changed: Vec<u32>,
@@ -33,6 +38,32 @@ struct Occupant {
     /// 0 if the slot is empty, and 1 while the instance's row serves.
     edges: u32,
     cell: u32,
+}
+
+/// Hashes a pair of items so that pairs near each other in the document land near each other in the
+/// table. A merge then touches a few cache lines of it, however long the document.
+#[derive(Default)]
+struct Nearby {
+    sum: u64,
+    mixed: u64,
+}
+
+impl Hasher for Nearby {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
+    }
+
+    #[inline]
+    fn write_u32(&mut self, item: u32) {
+        self.sum += u64::from(item);
+        self.mixed = (self.mixed ^ u64::from(item)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    /// The low bits choose the bucket, and the top seven tell its entries apart.
+    #[inline]
+    fn finish(&self) -> u64 {
+        (self.mixed & (0xfe << 56)) | (self.sum << 5) | ((self.mixed >> 52) & 31)
+    }
 }
 
 impl Sparse {
@@ -87,6 +118,8 @@ impl Sparse {
     ) {
         self.changed.clear();
         self.vanished.clear();
+        let edges = || partition.members(roots.smaller).flat_map(|member| graph.incident(member));
+        edges().for_each(|&(_, slot)| prefetch(std::slice::from_ref(&self.slots[slot as usize])));
         if partition.size(roots.larger) == 1 {
             for &(neighbour, edge) in graph.incident(roots.larger) {
                 if partition.size(neighbour) == 1 {
@@ -94,14 +127,14 @@ impl Sparse {
                 }
             }
         }
-        for &(neighbour, slot) in
-            partition.members(roots.smaller).flat_map(|member| graph.incident(member))
-        {
+        for &(neighbour, slot) in edges() {
             if !self.is_occupied(slot) {
                 continue;
             }
             let other = partition.root(neighbour);
-            self.by_roots.remove(&Pair::new(roots.smaller, other));
+            if other == roots.larger || partition.size(other) + partition.size(roots.smaller) > 2 {
+                self.by_roots.remove(&Pair::new(roots.smaller, other));
+            }
             if other == roots.larger {
                 self.vacate(slot);
                 continue;
@@ -111,9 +144,17 @@ impl Sparse {
                 Entry::Occupied(mut entry) => {
                     let (kept, gone) = (slot.min(*entry.get()), slot.max(*entry.get()));
                     entry.insert(kept);
-                    self.combine(level, instance, kept, gone);
+                    self.pending.push([kept, gone]);
+                    for cell in [kept, gone].map(|slot| self.cell(instance, slot)) {
+                        prefetch(cell.row);
+                        cell.counters.into_iter().for_each(prefetch);
+                    }
                 }
             }
+        }
+        // In a long document these cells lie far apart, and by now they have loaded.
+        while let Some([kept, gone]) = self.pending.pop() {
+            self.combine(level, instance, kept, gone);
         }
         self.merge_count -= self.vanished.len();
     }
