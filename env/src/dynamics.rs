@@ -54,7 +54,7 @@ impl Dynamics {
         self.instance = Arc::clone(instance);
         self.partition.reset(instance.items as u32);
         match &instance.graph {
-            Some(graph) => self.sparse.reset(graph),
+            Some(graph) => self.sparse.reset(graph, instance.items),
             None => self.dense.reset(instance.items),
         }
         (self.fingerprint, self.last) = (mix(instance.serial), None);

@@ -3,7 +3,7 @@
 //! A merge lives in the slot of its earliest edge. Joining two clusters visits only the smaller
 //! one's edges, so an episode costs O(edges × log n) even when one entity is huge.
 
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, Hasher};
 
 use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
@@ -20,7 +20,7 @@ use crate::partition::{Partition, Roots};
 pub(crate) struct Sparse {
     slots: Vec<Occupant>,
     /// The slot of each pair of roots, unless both are singletons, whose slot is their edge.
-    by_roots: HashMap<Pair, u32, BuildHasherDefault<Nearby>>,
+    by_roots: HashMap<Pair, u32, Nearby>,
     cells: Cells,
     allocated: u32,
     free: Vec<u32>,
@@ -42,10 +42,20 @@ struct Occupant {
 
 /// Hashes a pair of items so that pairs near each other in the document land near each other in the
 /// table. A merge then touches a few cache lines of it, however long the document.
-#[derive(Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Nearby {
+    /// Each sum of two items has 2 to this power buckets: enough for the graph's edges.
+    spread: u32,
     sum: u64,
     mixed: u64,
+}
+
+impl BuildHasher for Nearby {
+    type Hasher = Self;
+
+    fn build_hasher(&self) -> Self {
+        *self
+    }
 }
 
 impl Hasher for Nearby {
@@ -62,14 +72,19 @@ impl Hasher for Nearby {
     /// The low bits choose the bucket, and the top seven tell its entries apart.
     #[inline]
     fn finish(&self) -> u64 {
-        (self.mixed & (0xfe << 56)) | (self.sum << 5) | ((self.mixed >> 52) & 31)
+        let within = (self.mixed >> 32) & ((1 << self.spread) - 1);
+        (self.mixed & (0xfe << 56)) | (self.sum << self.spread) | within
     }
 }
 
 impl Sparse {
-    pub fn reset(&mut self, graph: &Graph) {
+    pub fn reset(&mut self, graph: &Graph, items: usize) {
         self.slots.clear();
         self.slots.resize(graph.edges.len(), Occupant { edges: 1, cell: 0 });
+        let spread = (2 * graph.edges.len() / (3 * items.max(1))).next_power_of_two().ilog2();
+        if self.by_roots.hasher().spread != spread {
+            self.by_roots = HashMap::with_hasher(Nearby { spread, ..Nearby::default() });
+        }
         self.by_roots.clear();
         self.free.clear();
         (self.allocated, self.merge_count) = (0, graph.edges.len());
@@ -119,7 +134,11 @@ impl Sparse {
         self.changed.clear();
         self.vanished.clear();
         let edges = || partition.members(roots.smaller).flat_map(|member| graph.incident(member));
-        edges().for_each(|&(_, slot)| prefetch(std::slice::from_ref(&self.slots[slot as usize])));
+        let stride = instance.schema.pair.shape.stride();
+        for &(_, slot) in edges() {
+            prefetch(std::slice::from_ref(&self.slots[slot as usize]));
+            prefetch(&instance.pair_rows[slot as usize * stride..][..stride.min(1)]);
+        }
         if partition.size(roots.larger) == 1 {
             for &(neighbour, edge) in graph.incident(roots.larger) {
                 if partition.size(neighbour) == 1 {
