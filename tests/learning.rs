@@ -109,6 +109,8 @@ fn toml_replaces_only_what_it_names() {
         (0.3, 1.0, 0.8)
     );
     assert_eq!(Config::from_toml(&config.to_toml(), None, Config::new).unwrap(), config);
+    let plain = Config::from_toml("learned_inputs = false", Some(AgentKind::FittedQ), Config::new);
+    assert_eq!(plain.unwrap().env.reward, env::RewardSpec::PairShare);
     assert_eq!(Config::paper(AgentKind::Sarsa).stop, Stopping::Fixed(StopRule::Fraction(0.8)));
 }
 

@@ -164,6 +164,17 @@ impl Config {
         Self { mentions, ..self }
     }
 
+    /// The same settings for an agent that reads the features themselves. Those say nothing of the
+    /// clusters' sizes, on which the flagship's reward depends, so it is paid by pair share instead.
+    #[must_use]
+    pub fn without_learned_inputs(mut self) -> Self {
+        if std::mem::take(&mut self.learned_inputs) {
+            self.env.reward = RewardSpec::PairShare;
+            (self.epochs, self.stop) = (3, Stopping::Tune(StopKind::Threshold));
+        }
+        self
+    }
+
     /// Reads TOML. What it leaves out comes from the `preset`, such as [`Config::new`], of `agent`
     /// or else of the agent that it names.
     pub fn from_toml(
@@ -184,6 +195,9 @@ impl Config {
         let mut base = preset(agent);
         if given.contains_key("mentions") {
             base = base.with_mentions(named.mentions);
+        }
+        if given.contains_key("learned_inputs") && !named.learned_inputs {
+            base = base.without_learned_inputs();
         }
         let mut merged: Table = base.to_toml().parse()?;
         for (key, value) in given {
