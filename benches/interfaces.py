@@ -2,9 +2,9 @@
 
     python benches/interfaces.py target/release/corefgym GUM_TEST_FOLDER
 
-The inputs are the folder's first document, all of them, and all of them ten times over. Every time
-is in seconds on all cores, and includes reading the input. The command line's also includes starting
-the process, loading models and writing the output. It prints a Markdown table.
+The inputs are the folder's first document, all of them, and all of them ten times over. Each time
+is in seconds on all cores, and includes reading the input. The command line's also includes
+starting the process, loading models and writing the output. It prints a Markdown table.
 """
 
 import argparse
