@@ -63,5 +63,5 @@ pub(crate) fn score(
 ) -> Result<Scores, Error> {
     let table =
         Contingency::between(instance.gold().ok_or(corefgym_env::Error::NoGold)?, clustering);
-    Ok(if singletons == Singletons::Drop { table.without_singletons() } else { table }.scores())
+    Ok(table.scores_with(singletons))
 }

@@ -183,7 +183,7 @@ impl View {
             env.step(merge)?;
         }
         let table = Contingency::between(instance.gold().ok_or(Error::NoGold)?, &env.clustering());
-        Ok(if singletons == Singletons::Drop { table.without_singletons() } else { table }.scores())
+        Ok(table.scores_with(singletons))
     }
 
     fn oracle_merge(&mut self, env: &CorefEnv) -> Result<Option<Action>, Error> {

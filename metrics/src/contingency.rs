@@ -1,6 +1,6 @@
 //! The table of overlaps between key entities and response clusters.
 
-use crate::{Blanc, Clustering, KeySums, Overlap, ResponseSums, Scores, Tally, ceaf};
+use crate::{Blanc, Clustering, KeySums, Overlap, ResponseSums, Scores, Singletons, Tally, ceaf};
 
 /// The number of mentions that one key entity and one response cluster share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +97,11 @@ impl Contingency {
             response += ResponseSums::of_cluster(size, overlap);
         }
         (key, response)
+    }
+
+    /// Every metric, with singletons dropped or kept.
+    pub fn scores_with(self, singletons: Singletons) -> Scores {
+        if singletons == Singletons::Drop { self.without_singletons() } else { self }.scores()
     }
 
     /// Every metric.

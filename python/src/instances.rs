@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use corefgym::agents::{self, Policy};
-use corefgym::env::{self, PairValues, Rules, Schema, Singletons};
+use corefgym::env::{self, PairValues, Rules, Schema};
 use corefgym::features::{Extractor, FeatureConfig};
 use corefgym::metrics::{Clustering, Contingency, Scores, Tally};
 use numpy::ndarray::{Ix2, Ix3};
@@ -176,10 +176,7 @@ pub fn score_labels(
             let table = Contingency::between(&Clustering::from_labels(gold), &response);
             let (key, sums) = table.sums();
             pairwise += sums.links(&key, response.len() as u32).tally();
-            scores += match singletons {
-                Singletons::Drop => table.without_singletons().scores(),
-                Singletons::Keep => table.scores(),
-            };
+            scores += table.scores_with(singletons);
         }
         let mut json = serde_json::to_value(scores)?;
         json["pairwise"] = serde_json::to_value(pairwise.measures())?;
