@@ -9,7 +9,7 @@ mod features;
 mod table;
 mod tfidf;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -43,27 +43,39 @@ struct Args {
     /// The columns to compare [default: all the others]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     columns: Vec<String>,
-    /// What separates a line's columns
-    #[arg(long, default_value_t = ',')]
-    delimiter: char,
+    /// What separates a line's columns: one character, or \t for a tab
+    #[arg(long, default_value = ",", value_parser = delimiter)]
+    delimiter: u8,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"\\t" => Ok(b'\t'),
+        &[byte] => Ok(byte),
+        _ => Err("it must be one ASCII character"),
+    }
 }
 
 fn main() -> ExitCode {
     let Err(error) = run(&Args::parse()) else { return ExitCode::SUCCESS };
+    if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
 }
 
 fn run(args: &Args) -> Result<()> {
-    ensure!(args.delimiter.is_ascii(), "the delimiter must be an ASCII character");
-    let read = |path, columns| Table::read(path, args.delimiter as u8, &args.label, columns);
+    let read = |path, columns| Table::read(path, args.delimiter, &args.label, columns);
     let table = read(&args.train, &args.columns)?;
     let (test, train) = match &args.test {
         Some(path) => (read(path, &table.columns)?, table),
         None => (table.select(|entity| entity % 3 == 2), table.select(|entity| entity % 3 != 2)),
     };
-    let has_duplicates = train.entities.cluster_count() < train.records.len();
-    ensure!(has_duplicates, "no two training records have the same {}", args.label);
+    for (table, role) in [(&train, "training"), (&test, "test")] {
+        let has_duplicates = table.entities.cluster_count() < table.records.len();
+        ensure!(has_duplicates, "no two {role} records have the same {}", args.label);
+    }
 
     let [train_pairs, test_pairs] = features::similarities([&train, &test])?;
     let q = learn(&train_pairs)?;
@@ -77,7 +89,7 @@ fn run(args: &Args) -> Result<()> {
     let schema = train_pairs.schema();
     let mut weights = q.named_weights(schema)[..schema.width()].to_vec();
     weights.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut out = std::io::stdout().lock();
+    let mut out = io::stdout().lock();
     writeln!(
         out,
         "Two clusters merge while the mean of this sum over their candidate pairs is above {threshold:.3}:\n"
@@ -179,6 +191,7 @@ mod tests {
         let error = |text| Table::parse(text, b',', "id", &[]).err().unwrap().to_string();
         assert!(error("id;name\n1;Ada\n").contains("--delimiter"));
         assert!(error("id,name\n1,Ada\n,Boris\n").starts_with("line 3"));
+        assert!(error("id,name\r\n1,Ada\r\n\r\n,Boris\r\n").starts_with("line 4"));
         assert!(error("id,name\n1,Ada\n2,Boris,Chen\n").starts_with("line 3"));
     }
 }

@@ -61,7 +61,11 @@ impl Table {
             if row.iter().all(str::is_empty) {
                 continue;
             }
-            let line = row.position().map_or(0, csv::Position::line);
+            // A row's position is where the last one ended, before any line ends that follow it.
+            let after = row.position().context("a row has no position")?;
+            let ends =
+                text.bytes().skip(after.byte() as usize).take_while(|it| b"\r\n".contains(it));
+            let line = after.line() as usize + ends.filter(|&it| it == b'\n').count();
             let (found, expected) = (row.len(), header.len());
             ensure!(found == expected, "line {line}: expected {expected} columns, found {found}");
             ensure!(row != header, "line {line}: the header is repeated");
