@@ -9,10 +9,10 @@ use corefgym::resolver::{MentionSource, needs_parsing};
 use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
-use crate::input::ReadFlags;
+use crate::input::{self, ReadFlags};
 use crate::model::ModelFlags;
 use crate::output;
-use crate::score::ScoreFlags;
+use crate::scoring::ScoreFlags;
 
 /// Resolve annotated documents with a model, and score the result
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     reparse: bool,
     /// Also write the model's answers, in the format of this file's extension
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     scoring: ScoreFlags,
@@ -39,6 +39,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let format = args.output.as_deref().map(output::format_of).transpose()?;
+    args.output.as_deref().map(output::check_writable).transpose()?;
     let model = args.model.load()?;
     let mut key = args.reading.read(&args.paths)?;
     if let Some(document) = key.iter().find(|document| !document.has_coreference()) {
@@ -52,15 +53,13 @@ pub fn run(args: Args) -> Result<()> {
         0 => "given",
         _ => "mixed",
     };
-    let predict = |document: &Document| {
+    let response = input::each(&key, |document| {
         let mut document = Cow::Borrowed(document);
         if args.reparse {
             parse(document.to_mut());
         }
-        model.predict(&document, args.mentions)
-    };
-    let response: Vec<_> = key.par_iter().map(predict).collect();
-    let response = response.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(model.predict(&document, args.mentions)?)
+    })?;
 
     let report = args.scoring.score(&key, &response)?;
     let mut printed = args.scoring.printed(&report)?;

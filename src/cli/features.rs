@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use corefgym::corpus::Document;
 use corefgym::features::Extractor;
 use ndarray_npy::NpzWriter;
-use rayon::prelude::*;
 
-use crate::input::ReadFlags;
+use crate::input::{self, ReadFlags};
 
 /// Export the paper's 55 learner features of all mention pairs, for NumPy
 #[derive(clap::Args)]
@@ -33,7 +32,8 @@ pub fn run(args: Args) -> Result<()> {
     // Files move into place only once all are written, so that a bad document leaves none.
     let staging = tempfile::tempdir_in(&args.npz).with_context(cannot_write)?;
     let (extractor, names) = (Extractor::default(), file_names(&documents));
-    documents.par_iter().zip(&names).try_for_each(|(document, name)| {
+    let jobs: Vec<_> = documents.iter().zip(&names).collect();
+    input::each(&jobs, |(document, name)| {
         export(&extractor, document, &staging.path().join(name))
     })?;
     names
@@ -49,7 +49,8 @@ fn export(extractor: &Extractor, document: &Document, path: &Path) -> Result<()>
         npz.add_array("nominal", &matrices.nominal)?;
         npz.add_array("numeric", &matrices.numeric)?;
         npz.add_array("gold", &matrices.gold)?;
-        anyhow::Ok(npz.finish()?.into_inner()?.sync_data()?)
+        // Not synced: the files are large and can be made again, and waiting would idle the cores.
+        anyhow::Ok(npz.finish()?.flush()?)
     };
     write().with_context(|| format!("cannot write the features of {}", document.name()))
 }

@@ -12,6 +12,7 @@ mod parse;
 mod reproduce;
 mod resolve;
 mod score;
+mod scoring;
 mod train;
 mod train_parser;
 
@@ -53,56 +54,8 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            output::note(format_args!("error: {error:#}"));
             ExitCode::FAILURE
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-    use std::path::Path;
-
-    use corefgym::resolver::Config;
-
-    use super::*;
-
-    /// The code blocks in this language, of the README and each page of the manual.
-    fn blocks(language: &str) -> Vec<String> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-        let pages = pages
-            .chain([root.join("README.md")])
-            .filter(|page| page.extension() == Some("md".as_ref()));
-        let text: String = pages.map(|page| fs::read_to_string(page).unwrap()).collect();
-        let opening = format!("```{language}\n");
-        text.split(&opening)
-            .skip(1)
-            .filter_map(|rest| Some(rest.split_once("```")?.0.into()))
-            .collect()
-    }
-
-    #[test]
-    fn the_manuals_commands_parse() {
-        let script = blocks("sh").concat().replace("\\\n", " ");
-        let commands = script.lines().flat_map(|line| line.split(['|', '&', '>', '<', '#']));
-        let ours: Vec<_> =
-            commands.filter(|command| command.trim_start().starts_with("corefgym ")).collect();
-        assert!(ours.len() > 10);
-        for command in ours {
-            assert!(Command::try_parse_from(command.split_whitespace()).is_ok(), "{command}");
-        }
-    }
-
-    #[test]
-    fn the_manuals_configurations_load() {
-        let mut settings = blocks("toml");
-        settings.retain(|block| !block.starts_with("[dependencies]"));
-        assert!(!settings.is_empty());
-        for block in settings {
-            Config::from_toml(&block, None, Config::new)
-                .unwrap_or_else(|error| panic!("{block}{error}"));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use corefgym::corpus::{self, Document, Format, Losses};
 
 /// Prints a line to stderr. Unlike `eprintln!`, it does not panic if that is closed.
@@ -40,6 +40,19 @@ pub fn write_to(
             format!("cannot write {}", file.unwrap_or(Path::new("to stdout")).display())
         }),
     }
+}
+
+/// Fails before long work, rather than after it, if its result could not be saved in this file.
+pub fn check_writable(file: &Path) -> Result<()> {
+    ensure!(!file.is_dir(), "cannot write {}: it is a folder", file.display());
+    if file.exists() && !file.is_file() {
+        return Ok(());
+    }
+    let probe = || {
+        let file = std::fs::canonicalize(file).or_else(|_| std::path::absolute(file))?;
+        tempfile::tempfile_in(file.parent().unwrap_or(&file))
+    };
+    probe().map(drop).with_context(|| format!("cannot write {}", file.display()))
 }
 
 /// The format that an output file's extension names.

@@ -20,7 +20,7 @@ pub struct Args {
     /// A model from train-parser [default: the shipped English model]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// The file to write [default: stdout]
+    /// The file to write, in the format of its extension if that names one [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -28,6 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let named = args.output.as_deref().and_then(|file| output::format_of(file).ok());
     let loaded = args.model.as_deref().map(load).transpose()?;
     let parser = loaded.as_ref().unwrap_or_else(|| Parser::english());
     let mut inputs = Vec::new();
@@ -44,7 +45,7 @@ pub fn run(args: Args) -> Result<()> {
         origins.resize(documents.len(), input);
     }
     input::check_distinct(documents.iter().map(Document::name).zip(origins))?;
-    output::write_documents(&documents, Format::Conllu, args.output.as_deref())
+    output::write_documents(&documents, named.unwrap_or(Format::Conllu), args.output.as_deref())
 }
 
 /// Reads a model that `train-parser` wrote.

@@ -1,9 +1,9 @@
 //! `corefgym resolve`.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use corefgym::corpus::{self, Document, Reader};
 use corefgym::resolver::{Resolution, Resolver, html_page};
 use corefgym::syntax::Source;
@@ -18,9 +18,9 @@ pub struct Args {
     /// Text files, folders of .txt files, or - for stdin. Each file is one document
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
-    /// What to write
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    /// What to write [default: json, conllu or html for an output file that ends so, or else text]
+    #[arg(long)]
+    format: Option<Format>,
     /// Add each document's "path" to its line of JSON
     #[arg(long)]
     with_path: bool,
@@ -31,10 +31,9 @@ pub struct Args {
     model: ModelFlags,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// The text with its mentions in brackets, coloured on a terminal
-    #[default]
     Text,
     /// A line for each document, with offsets in code points
     Json,
@@ -46,11 +45,24 @@ enum Format {
     Rewritten,
 }
 
+impl Format {
+    fn of_file(file: &Path) -> Option<Self> {
+        match file.extension()?.to_ascii_lowercase().to_str()? {
+            "json" | "jsonl" => Some(Self::Json),
+            "conllu" => Some(Self::Conllu),
+            "html" | "htm" => Some(Self::Html),
+            _ => None,
+        }
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
+    let file = args.output.as_deref();
+    let format = args.format.or(file.and_then(Format::of_file)).unwrap_or(Format::Text);
+    ensure!(!args.with_path || format == Format::Json, "--with-path needs --format json");
     let resolver = Resolver::with_model(args.model.load()?)?;
     let inputs = gather(&args.paths)?;
     let texts = input::each(&inputs, |input| Ok(Text { content: read_text(input)?, input }))?;
-    let file = args.output.as_deref();
     let is_coloured = file.is_none()
         && std::io::stdout().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
@@ -63,7 +75,7 @@ pub fn run(args: Args) -> Result<()> {
         1 => text,
         _ => format!("==> {} <==\n{}\n", name(input), ended(text)),
     };
-    let parts = match args.format {
+    let parts = match format {
         Format::Text if is_coloured => each(&|input, it| headed(input, ended(it.to_coloured())))?,
         Format::Text => each(&|input, it| headed(input, ended(it.to_bracketed())))?,
         Format::Rewritten => each(&|input, it| headed(input, it.to_rewritten()))?,

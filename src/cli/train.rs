@@ -1,10 +1,10 @@
 //! `corefgym train`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use corefgym::resolver::{
     AgentKind, Config, MentionSource, Progress, Training, jackknife, reparse,
 };
@@ -43,8 +43,8 @@ pub struct Args {
     reparse: bool,
     /// As --reparse, but parse the training documents out of fold, with N parsers trained on their
     /// own trees. The shipped parser has seen GUM and EWT, and is too good on them
-    #[arg(long, value_name = "N")]
-    jackknife: Option<usize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
+    jackknife: Option<u16>,
     /// Settings that replace the defaults or the preset's
     #[arg(long, value_name = "TOML")]
     config: Option<PathBuf>,
@@ -60,13 +60,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let config = configure(&args)?;
-    check_writable(&args.out)?;
+    output::check_writable(&args.out)?;
     let mut train = args.reading.read(&args.paths)?;
     let mut dev =
         args.dev.as_ref().map(|path| args.reading.read(&[path])).transpose()?.unwrap_or_default();
     let parse = |document: &mut _| reparse(Parser::english(), document, config.mentions);
     match args.jackknife {
-        Some(folds) => train = jackknife(&train, &[], folds, Default::default(), config.mentions)?,
+        Some(folds) => {
+            train = jackknife(&train, &[], folds.into(), Default::default(), config.mentions)?
+        }
         None if args.reparse => train.par_iter_mut().for_each(parse),
         None => {}
     }
@@ -130,14 +132,4 @@ fn configure(args: &Args) -> Result<Config> {
         mentions: args.mentions.unwrap_or(config.mentions),
         ..config
     })
-}
-
-/// Fails before the training, rather than after it, if its model could not be saved.
-fn check_writable(file: &Path) -> Result<()> {
-    ensure!(!file.is_dir(), "cannot write {}: it is a folder", file.display());
-    let probe = || tempfile::tempfile_in(std::path::absolute(file)?.parent().unwrap_or(file));
-    if !file.exists() {
-        probe().with_context(|| format!("cannot write {}", file.display()))?;
-    }
-    Ok(())
 }

@@ -71,14 +71,7 @@ pub fn run(args: Args) -> Result<()> {
         );
         tests.push((path.display().to_string(), documents));
     }
-    if let Some(out) = &args.out {
-        let has_folder = std::path::absolute(out)?.parent().is_some_and(|folder| folder.is_dir());
-        ensure!(
-            has_folder && !out.is_dir(),
-            "cannot write {}: not a file in an existing folder",
-            out.display()
-        );
-    }
+    args.out.as_deref().map(output::check_writable).transpose()?;
     let own = match &args.model {
         Some(model) => Some(parse::load(model)?),
         None => (!args.paths.is_empty()).then(|| train(&args)).transpose()?,

@@ -1,69 +1,19 @@
 //! `train`, `eval`, `inspect` and `features` as a user runs them, and as things go wrong.
-#![cfg(feature = "cli")]
 
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-/// A folder with the sample as `train.conllu` and `dev.conllu`.
-struct Folder(TempDir);
+use crate::{Folder, HELD_OUT, TRAIN};
 
-impl Folder {
-    fn new() -> Self {
-        let (folder, sample) = (
-            Self(tempfile::tempdir().unwrap()),
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("sample"),
-        );
-        folder.write("train.conllu", fs::read(sample.join("train.conllu")).unwrap());
-        folder.write("dev.conllu", fs::read(sample.join("held-out.conllu")).unwrap());
-        folder
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), content).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_corefgym"));
-        command.current_dir(self.0.path()).args(arguments.split(' '));
-        command
-    }
-
-    fn ok(&self, arguments: &str) -> String {
-        let output = self.command(arguments).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{arguments}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.ok(&format!("{arguments} --json"))).unwrap()
-    }
-
-    #[track_caller]
-    fn fails(&self, arguments: &str, cause: &str) {
-        let output = self.command(arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(1) && message.contains(cause),
-            "{arguments}: {message}"
-        );
-    }
+fn sample() -> Folder {
+    Folder::with(&[("train.conllu", TRAIN), ("dev.conllu", HELD_OUT)])
 }
 
 #[test]
 fn the_log_the_model_and_the_written_answers_agree() {
-    let folder = Folder::new();
+    let folder = sample();
     let log = folder.ok("train train.conllu --dev dev.conllu --agent q-lambda --seed 3 --out m");
     let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(
@@ -85,7 +35,7 @@ fn the_log_the_model_and_the_written_answers_agree() {
 
 #[test]
 fn documents_without_syntax_are_parsed() {
-    let folder = Folder::new();
+    let folder = sample();
     for split in ["train", "dev"] {
         folder.ok(&format!("convert {split}.conllu --to jsonl --output {split}.jsonl"));
     }
@@ -105,7 +55,7 @@ fn documents_without_syntax_are_parsed() {
 
 #[test]
 fn bad_settings_name_their_cause_and_keep_the_old_model() {
-    let folder = Folder::new();
+    let folder = sample();
     folder.write("m", "old");
     for (text, cause) in [
         ("epochs = 3\n[linear]\nalpah = 0.1", "line 3"),
@@ -124,7 +74,7 @@ fn bad_settings_name_their_cause_and_keep_the_old_model() {
 
 #[test]
 fn bad_models_are_refused() {
-    let folder = Folder::new();
+    let folder = sample();
     folder.ok("train train.conllu --out m");
     let model = folder.read("m").unwrap();
     let changed = |at: usize| [&model[..at], &[model[at] ^ 4], &model[at + 1..]].concat();
@@ -143,7 +93,7 @@ fn bad_models_are_refused() {
 
 #[test]
 fn degenerate_data_gives_a_model_or_a_clear_error() {
-    let folder = Folder::new();
+    let folder = sample();
     let document = |name: &str, clusters: &str| {
         format!(
             r#"{{"doc_key":"{name}","sentences":[["Ann","saw","Bo","and","her","dog"]],"clusters":{clusters}}}"#
@@ -168,7 +118,7 @@ fn degenerate_data_gives_a_model_or_a_clear_error() {
 
 #[test]
 fn a_kill_leaves_the_old_model_and_a_checkpoint() {
-    let folder = Folder::new();
+    let folder = sample();
     folder.write("long.toml", "epochs = 100000");
     let train = "train train.conllu --config long.toml --out m";
     folder.write("m", "old");
@@ -185,7 +135,7 @@ fn a_kill_leaves_the_old_model_and_a_checkpoint() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
-    let folder = Folder::new();
+    let folder = sample();
     folder.fails("train train.conllu --out /dev/full", "No space left");
     let mut child =
         folder.command("train train.conllu --out m").stdout(Stdio::piped()).spawn().unwrap();
@@ -195,9 +145,9 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
 
 #[test]
 fn features_are_exported_in_the_baselines_shape() {
-    let folder = Folder::new();
+    let folder = sample();
     folder.ok("features dev.conllu --npz out");
-    let files: Vec<_> = fs::read_dir(folder.0.path().join("out"))
+    let files: Vec<_> = fs::read_dir(folder.path().join("out"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
