@@ -4,7 +4,8 @@
 
 The inputs are the folder's first document, all of them, and all of them ten times over. Each time
 is in seconds on all cores, and includes reading the input. The command line's also includes
-starting the process, loading models and writing the output. It prints a Markdown table.
+starting the process, loading models and writing the output. Each is the best of a few rounds, as
+the first also pays for the system to find fresh memory. It prints a Markdown table.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import json
 import re
 import subprocess
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,12 +21,11 @@ from pathlib import Path
 import corefgym
 
 ROOT = Path(__file__).parents[1]
+ROUNDS = 2
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return min(timeit.repeat(work, number=1, repeat=ROUNDS))
 
 
 def lay_out(files: list[Path], copies: int, folder: Path) -> tuple[Path, Path]:
@@ -43,7 +43,8 @@ def lay_out(files: list[Path], copies: int, folder: Path) -> tuple[Path, Path]:
 
 
 def in_rust(corpus: Path, texts: Path) -> dict[str, float]:
-    command = ["cargo", "bench", "--quiet", "--bench", "interfaces", "--", str(corpus), str(texts)]
+    command = ["cargo", "bench", "--quiet", "--bench", "interfaces", "--"]
+    command += [str(corpus), str(texts), str(ROUNDS)]
     times: dict[str, float] = json.loads(subprocess.check_output(command, cwd=ROOT))
     return times
 
@@ -63,15 +64,18 @@ def on_command_line(program: Path, corpus: Path, texts: Path) -> dict[str, float
 
 
 def in_python(corpus: Path, texts: Path) -> dict[str, float]:
-    model = corefgym.Model.load(ROOT / "models/gum/data/model.bin")
-    corefgym.resolve("The models are loaded once.")
+    def read_texts() -> list[str]:
+        return [file.read_text("utf-8") for file in texts.iterdir()]
+
+    model = corefgym.Model.shipped()
     calls: dict[str, Callable[[], object]] = {
         "convert": lambda: corefgym.write(corpus, corpus.with_suffix(".jsonl")),
         "score": lambda: corefgym.score(corpus, corpus),
         "features": lambda: corefgym.instances(corpus),
         "train": lambda: corefgym.train(corpus, "sarsa"),
         "eval": lambda: model.evaluate(corpus),
-        "resolve": lambda: [corefgym.resolve(it.read_text("utf-8")) for it in texts.iterdir()],
+        "parse": lambda: corefgym.parse(read_texts()),
+        "resolve": lambda: corefgym.resolve(read_texts()),
     }
     return {name: seconds(call) for name, call in calls.items()}
 
@@ -93,10 +97,7 @@ def main() -> None:
     sizes = f"1 document | {len(files)} | {10 * len(files)}"
     print(f"| Rust / command line / Python | {sizes} |\n|---|---|---|---|")
     for name in command_line:
-        cells = (
-            " / ".join(f"{times[name]:.3f}" if name in times else "none" for times in column)
-            for column in columns
-        )
+        cells = (" / ".join(f"{times[name]:.3f}" for times in column) for column in columns)
         print(f"| `{name}` | {' | '.join(cells)} |")
 
 

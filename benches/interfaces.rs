@@ -1,6 +1,6 @@
 //! The library's side of `interfaces.py`: seconds for each feature, as JSON.
 //!
-//! `cargo bench --bench interfaces -- CORPUS.conllu TEXT_FOLDER`
+//! `cargo bench --bench interfaces -- CORPUS.conllu TEXT_FOLDER ROUNDS`
 
 use std::error::Error;
 use std::hint::black_box;
@@ -16,7 +16,7 @@ type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
 
 fn main() -> Outcome {
     let paths: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [path, folder] = &paths[..] else {
+    let [path, folder, rounds] = &paths[..] else {
         println!("skipped: run benches/interfaces.py instead");
         return Ok(());
     };
@@ -31,7 +31,10 @@ fn main() -> Outcome {
 
     let features: [(&str, &dyn Fn() -> Outcome); 7] = [
         ("convert", &|| Ok(corpus::write(&read()?, Format::Jsonlines, &mut Vec::new()).map(drop)?)),
-        ("score", &|| Ok(corpus::score(&read()?, &read()?, Scoring::default()).map(drop)?)),
+        ("score", &|| {
+            let (key, response) = rayon::join(read, read);
+            Ok(corpus::score(&key?, &response?, Scoring::default()).map(drop)?)
+        }),
         ("features", &|| {
             Ok(read()?.par_iter().try_for_each(|it| extractor.instance(it).map(drop))?)
         }),
@@ -51,9 +54,13 @@ fn main() -> Outcome {
     ];
     let mut seconds = serde_json::Map::new();
     for (name, feature) in features {
-        let start = Instant::now();
-        black_box(feature())?;
-        seconds.insert(name.into(), start.elapsed().as_secs_f64().into());
+        let mut best = f64::INFINITY;
+        for _ in 0..rounds.parse::<u32>()? {
+            let start = Instant::now();
+            black_box(feature())?;
+            best = best.min(start.elapsed().as_secs_f64());
+        }
+        seconds.insert(name.into(), best.into());
     }
     println!("{}", serde_json::Value::from(seconds));
     Ok(())

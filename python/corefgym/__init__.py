@@ -12,7 +12,7 @@ from corefgym.arrays import Column, from_arrays
 from corefgym.corpus import instances, read, sample, score, score_labels, write
 from corefgym.env import CorefEnv
 from corefgym.prior import PRIOR
-from corefgym.resolver import Resolution, Span, resolve
+from corefgym.text import Resolution, Span, parse, resolve
 from corefgym.vector import CorefVectorEnv
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "fit_linear",
     "from_arrays",
     "instances",
+    "parse",
     "read",
     "resolve",
     "same_head",

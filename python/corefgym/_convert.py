@@ -42,15 +42,3 @@ def label_codes(labels: ArrayLike) -> list[int]:
         if label is None or label != label:
             raise ValueError(f"the label of item {item} is {label}")
     return [codes.setdefault(label, len(codes)) for label in values]
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Writes all of a file, or leaves it as it was."""
-    partial = f"{os.fspath(path)}.{os.getpid()}.partial"
-    try:
-        with open(partial, "wb") as file:
-            file.write(content)
-        os.replace(partial, path)
-    finally:
-        if os.path.exists(partial):
-            os.remove(partial)

@@ -1,5 +1,6 @@
 """The agents that are built into the Rust library."""
 
+import os
 import pathlib
 import tomllib
 from collections.abc import Mapping
@@ -7,12 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
 from corefgym import _core
-from corefgym._convert import Labels, Path, Scores, natural, replace_file, to_json
+from corefgym._convert import Labels, Path, Scores, natural, to_json
 from corefgym._core import Document
-from corefgym.corpus import Data, Documents, instances, read, score
+from corefgym.corpus import Data, Documents, gather, instances, read, score
 
-Config: TypeAlias = Mapping[str, Any] | str | pathlib.Path | None
-"""Settings as in ``corefgym train --config``: a dictionary, TOML text, or the Path of a file."""
+Config: TypeAlias = Mapping[str, Any] | Path | None
+"""Settings as in ``corefgym train --config``: a dictionary, TOML text, or the path of a file."""
+
+Mentions: TypeAlias = Literal["gold", "predicted"]
+Scheme: TypeAlias = Literal["gum", "ontonotes"]
 
 
 class _Settings:
@@ -23,8 +27,10 @@ class _Settings:
     ) -> None:
         if preset not in (None, "paper"):
             raise ValueError(f"the preset is {preset!r}, but must be 'paper' or None")
-        if isinstance(config, pathlib.Path):
-            config = config.read_text(encoding="utf-8")
+        if isinstance(config, os.PathLike) or (
+            isinstance(config, str) and config.endswith(".toml")
+        ):
+            config = pathlib.Path(config).read_text(encoding="utf-8")
         self.agent, self.is_paper = agent, preset == "paper"
         self.is_json = not isinstance(config, str)
         self.text = config if isinstance(config, str) else to_json(config or {})
@@ -32,19 +38,27 @@ class _Settings:
 
 
 class Model:
-    """A trained coreference model, from `train` or `Model.load`. The command line reads it too."""
+    """A trained coreference model, from `train`, `Model.load` or `Model.shipped`."""
 
     def __init__(self, core: _core.Model) -> None:
         self._core = core
+
+    def __repr__(self) -> str:
+        return "<Model: {agent}, trained on {mentions} mentions>".format_map(self.config)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Reads a model file."""
         return cls(_core.Model.load(path))
 
+    @classmethod
+    def shipped(cls, scheme: Scheme = "gum") -> Self:
+        """The shipped model of an annotation scheme."""
+        return cls(_core.Model.shipped(scheme))
+
     def save(self, path: Path) -> None:
-        """Writes a model file."""
-        replace_file(path, self._core.to_bytes())
+        """Writes a model file, whole or not at all. The command line reads it too."""
+        self._core.save(path)
 
     @property
     def config(self) -> dict[str, Any]:
@@ -59,14 +73,17 @@ class Model:
             raise ValueError(f"a {self.config['agent']} model is not linear, and has no weights")
         return dict(weights)
 
-    def cluster(self, documents: Documents) -> list[Document]:
-        """The documents with their own mentions regrouped. Their entities are not read."""
-        return self._core.cluster(read(documents))
+    def cluster(self, documents: Documents, *, mentions: Mentions = "gold") -> list[Document]:
+        """The documents with the model's entities in place of their own, which are not read.
 
-    def evaluate(self, documents: Documents) -> Scores:
+        It groups their own mentions or, with ``mentions="predicted"``, those that it finds.
+        """
+        return self._core.cluster(read(documents), mentions)
+
+    def evaluate(self, documents: Documents, *, mentions: Mentions = "gold") -> Scores:
         """The scores of `cluster` against the documents' own entities."""
         key = read(documents)
-        return score(key, self.cluster(key))
+        return score(key, self.cluster(key, mentions=mentions))
 
 
 def train(
@@ -79,7 +96,8 @@ def train(
     seed: int | None = None,
 ) -> Model:
     """Trains an agent by name, such as ``"sarsa"``, as ``corefgym train`` does."""
-    return Model(_core.train(read(documents), read(dev), _Settings(agent, config, preset, seed)))
+    settings = _Settings(agent, config, preset, seed)
+    return Model(_core.train(gather(documents), gather(dev), settings))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from corefgym import _core
-from corefgym._convert import Path, Scores, label_codes, replace_file, to_json
+from corefgym._convert import Path, Scores, label_codes, to_json
 from corefgym._core import Document, Instance
 
 Documents: TypeAlias = Path | Document | Iterable[Path | Document]
@@ -22,17 +22,24 @@ def _listed(data: Any) -> list[Any]:
     return [data] if isinstance(data, str | os.PathLike | Document | Instance) else list(data)
 
 
+def gather(data: Documents) -> list[Any]:
+    """A list of only documents or only paths, either of which the native module takes."""
+    items = _listed(data)
+    for kind in (Document, str | os.PathLike):
+        if all(isinstance(item, kind) for item in items):
+            return items
+    raise TypeError("expected only paths or only documents")
+
+
 def read(data: Documents, *, lenient: bool = False, predictions: bool = False) -> list[Document]:
     """The documents in files of any supported format. Documents pass through as they are.
 
     With `lenient`, a malformed mention is dropped with a warning instead of being an error. With
     `predictions`, jsonlines' predicted clusters are read instead of its gold ones.
     """
-    items = _listed(data)
-    if all(isinstance(item, Document) for item in items):
+    items = gather(data)
+    if not items or isinstance(items[0], Document):
         return items
-    if not all(isinstance(item, str | os.PathLike) for item in items):
-        raise TypeError("expected only paths or only documents")
     return _core.read(items, lenient, predictions)
 
 
@@ -45,8 +52,11 @@ def sample(*, held_out: bool = False) -> list[Document]:
 
 
 def write(documents: Documents, path: Path) -> None:
-    """Writes a file in the format of its extension: ``.conllu``, ``.conll`` or ``.jsonl``."""
-    replace_file(path, _core.write(read(documents), path))
+    """Writes a file in the format of its extension: ``.conllu``, ``.conll`` or ``.jsonl``.
+
+    Any old file is replaced whole or not at all. Documents without words are left out.
+    """
+    _core.write(gather(documents), path)
 
 
 def instances(data: Data, features: Mapping[str, Any] | None = None) -> list[Instance]:
@@ -74,8 +84,7 @@ def score(
     like: Literal["conll2012", "corefud"] | None = None,
 ) -> Scores:
     """What ``corefgym score --json`` gives: ``{"muc": {"precision", …}, …, "conll": 0.61}``."""
-    response = read(response, predictions=True)
-    scores: Scores = json.loads(_core.score(read(key), response, match, singletons, like))
+    scores: Scores = json.loads(_core.score(gather(key), gather(response), match, singletons, like))
     return scores
 
 

@@ -3,8 +3,9 @@
 use std::ffi::CString;
 use std::fmt::Display;
 use std::io;
+use std::str::FromStr;
 
-use corefgym::{agents, corpus, env, features, resolver};
+use corefgym::{agents, corpus, env, features, resolver, syntax};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
@@ -91,6 +92,7 @@ value_errors!(
     numpy::AsSliceError,
     postcard::Error,
     serde_json::Error,
+    syntax::Error,
     toml::ser::Error
 );
 
@@ -101,6 +103,11 @@ pub fn warn(py: Python<'_>, messages: impl IntoIterator<Item = impl Display>) ->
         PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 2)?;
     }
     Ok(())
+}
+
+/// The value of an option that is given by name.
+pub fn choice<T: FromStr<Err: Display>>(name: &str) -> Result<T> {
+    name.parse().map_err(|why| Error::value(format!("{name:?}: {why}")))
 }
 
 /// Reads settings that the package wrote as JSON, whose lines and columns mean nothing to a user.

@@ -2,6 +2,7 @@
 //! JSON, and the Python package around this module gives them their signatures.
 
 mod background;
+mod corpus;
 mod documents;
 mod env;
 mod error;
@@ -9,7 +10,7 @@ mod instances;
 mod linear;
 mod model;
 mod observations;
-mod resolve;
+mod text;
 mod vector;
 
 /// A batch's episodes are far larger than any cache, and this keeps them on huge pages.
@@ -19,7 +20,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::documents::{Document, read, sample, score, write};
+    use crate::corpus::{read, sample, score, write};
+    #[pymodule_export]
+    use crate::documents::Document;
     #[pymodule_export]
     use crate::env::Env;
     #[pymodule_export]
@@ -29,7 +32,7 @@ mod _core {
     #[pymodule_export]
     use crate::model::{Model, train};
     #[pymodule_export]
-    use crate::resolve::resolve;
+    use crate::text::{parse, resolve};
     #[pymodule_export]
     use crate::vector::VectorEnv;
 

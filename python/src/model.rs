@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use corefgym::resolver::{self, Config, Extensions, MentionSource, Training};
+use corefgym::corpus::Reader;
+use corefgym::resolver::{self, Config, Extensions, MentionSource, Scheme, Training};
 use pyo3::prelude::*;
 
 use crate::background;
-use crate::documents::{Document, unshared};
-use crate::error::{Error, Result, settings};
+use crate::corpus::Documents;
+use crate::documents::Document;
+use crate::error::{Error, Result, choice, settings, warn};
 
 #[pyclass(frozen, module = "corefgym._core")]
 pub struct Model(pub Arc<resolver::Model>);
@@ -25,12 +27,18 @@ impl Model {
         Ok(Self(py.detach(|| resolver::Model::load(path))?.into()))
     }
 
-    fn __getnewargs__(&self) -> (Vec<u8>,) {
-        (self.to_bytes(),)
+    #[staticmethod]
+    fn shipped(py: Python<'_>, scheme: &str) -> Result<Self> {
+        let scheme: Scheme = choice(scheme)?;
+        Ok(Self(py.detach(|| scheme.model())))
     }
 
-    fn to_bytes(&self) -> Vec<u8> {
-        self.0.to_bytes()
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        Ok(py.detach(|| self.0.save(path))?)
+    }
+
+    fn __getnewargs__(&self) -> (Vec<u8>,) {
+        (self.0.to_bytes(),)
     }
 
     fn config(&self) -> String {
@@ -41,12 +49,22 @@ impl Model {
         self.0.weights()
     }
 
-    fn cluster(&self, py: Python<'_>, documents: Vec<Document>) -> Result<Vec<Document>> {
-        let model = Arc::clone(&self.0);
+    fn cluster(
+        &self,
+        py: Python<'_>,
+        documents: Vec<Document>,
+        mentions: &str,
+    ) -> Result<Vec<Document>> {
+        let (model, mentions) = (Arc::clone(&self.0), choice(mentions)?);
+        if mentions == MentionSource::Gold
+            && let Some(first) = documents.first()
+            && !documents.iter().any(|document| document.0.has_coreference())
+        {
+            let name = first.0.name();
+            return Err(Error::value(format!("{name} has no mentions: give mentions='predicted'")));
+        }
         background::run(py, move |interrupt| {
-            interrupt.map(&documents, |document| {
-                Ok(model.predict(&document.0, MentionSource::Gold)?.into())
-            })
+            interrupt.map(&documents, |document| Ok(model.predict(&document.0, mentions)?.into()))
         })
     }
 }
@@ -65,7 +83,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn config(self) -> Result<Config> {
-        let agent = self.agent.map(|name| name.parse().map_err(Error::value)).transpose()?;
+        let agent = self.agent.as_deref().map(choice).transpose()?;
         let text = match self.is_json {
             true => toml::to_string(&settings::<toml::Table>(&self.text)?)?,
             false => self.text,
@@ -79,14 +97,17 @@ impl Settings {
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
-    documents: Vec<Document>,
-    dev: Vec<Document>,
+    train: Documents,
+    dev: Documents,
     settings: Settings,
 ) -> Result<Model> {
     let config = settings.config()?;
+    let (train, dev) = background::run(py, move |_| {
+        Ok((train.load(Reader::default())?, dev.load(Reader::default())?))
+    })?;
+    warn(py, train.warnings.iter().chain(&dev.warnings))?;
     background::run(py, move |interrupt| {
-        let (documents, dev) = (unshared(&documents), unshared(&dev));
-        let training = Training::new(config, &documents).dev(&dev).observe(|_| interrupt.check());
-        Ok(Model(training.run()?.into()))
+        let training = Training::new(config, &train.documents).dev(&dev.documents);
+        Ok(Model(training.observe(|_| interrupt.check()).run()?.into()))
     })
 }

@@ -33,6 +33,10 @@ def test_bad_files_raise_ordinary_exceptions(tmp_path):
         corefgym.Model.load(tmp_path / "bad.conllu")
     with pytest.raises(ValueError, match="must end in"):
         corefgym.write(HELD_OUT, tmp_path / "out.txt")
+    with pytest.raises(FileNotFoundError, match=r"absent.out\.conllu"):
+        corefgym.write(HELD_OUT, tmp_path / "absent/out.conllu")
+    with pytest.raises(FileNotFoundError, match=r"absent.model"):
+        corefgym.Model.shipped().save(tmp_path / "absent/model")
 
 
 def test_documents_and_labels_score_alike():
@@ -58,7 +62,9 @@ def test_a_trained_model_beats_same_head_and_survives_a_file(tmp_path):
 
     model.save(tmp_path / "model")
     as_toml = corefgym.train(corefgym.sample(), config='agent = "q-lambda"\nlinear.gamma = 0.05')
+    (tmp_path / "a.toml").write_text('agent = "q-lambda"\nlinear.gamma = 0.05')
     for other in (
+        corefgym.train(corefgym.sample(), config=str(tmp_path / "a.toml")),
         corefgym.Model.load(tmp_path / "model"),
         pickle.loads(pickle.dumps(model)),
         as_toml,

@@ -1,0 +1,108 @@
+//! Reading, writing and scoring documents.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use corefgym::corpus::{self, Corpus, Format, Losses, Reader, Scoring};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+
+use crate::background;
+use crate::documents::Document;
+use crate::error::{Error, Result, choice, warn};
+
+/// Documents, or where to read them. Those that are read never cross into Python, which saves a copy.
+#[derive(FromPyObject)]
+pub enum Documents {
+    Held(Vec<Document>),
+    Paths(Vec<PathBuf>),
+}
+
+impl Documents {
+    /// The documents as the library takes them.
+    pub fn load(&self, reader: Reader) -> Result<Corpus> {
+        match self {
+            Self::Held(documents) => Ok(Corpus {
+                documents: documents.par_iter().map(|document| (*document.0).clone()).collect(),
+                warnings: Vec::new(),
+            }),
+            Self::Paths(paths) => {
+                let paths =
+                    paths.iter().map(corpus::data::locate).collect::<Result<Vec<_>, _>>()?;
+                Ok(reader.read_all(paths)?)
+            }
+        }
+    }
+}
+
+#[pyfunction]
+pub fn read(
+    py: Python<'_>,
+    paths: Documents,
+    lenient: bool,
+    predictions: bool,
+) -> Result<Vec<Document>> {
+    let corpus = background::run(py, move |_| paths.load(Reader { lenient, predictions }))?;
+    warn(py, corpus.warnings)?;
+    Ok(corpus.documents.into_iter().map(Document::from).collect())
+}
+
+#[pyfunction]
+pub fn sample(held_out: bool) -> Vec<Document> {
+    let load = if held_out { corefgym::sample::held_out } else { corefgym::sample::train };
+    load().into_iter().map(Document::from).collect()
+}
+
+#[pyfunction]
+pub fn write(py: Python<'_>, documents: Documents, path: PathBuf) -> Result<()> {
+    let format = Format::of_path(&path).filter(|&format| format != Format::Muc);
+    let format = format.ok_or(Error::value("the name must end in .conllu, .conll or .jsonl"))?;
+    let (warnings, losses) = background::run(py, move |interrupt| {
+        let Corpus { mut documents, warnings } = documents.load(Reader::default())?;
+        documents.retain(|document| !document.words.is_empty());
+        let mut names = HashSet::new();
+        if let Some(name) =
+            documents.iter().map(|it| it.name()).find(|it| !names.insert(it.clone()))
+        {
+            return Err(Error::value(format!("two documents are named {name}")));
+        }
+        let mut losses = Losses::default();
+        corpus::replace_file(&path, |out| {
+            losses = corpus::write(&documents, format, out)?;
+            interrupt.check();
+            Ok(())
+        })
+        .map_err(|cause| Error::os(&cause, format!("cannot write {}: {cause}", path.display())))?;
+        Ok((warnings, losses))
+    })?;
+    warn(py, warnings)?;
+    warn(py, (!losses.is_empty()).then(|| format!("lost in writing {format}: {losses}")))
+}
+
+#[pyfunction]
+pub fn score(
+    py: Python<'_>,
+    key: Documents,
+    response: Documents,
+    matching: Option<&str>,
+    singletons: Option<&str>,
+    like: Option<&str>,
+) -> Result<String> {
+    let base = like.map(choice).transpose()?.map(Scoring::like).unwrap_or_default();
+    let scoring = Scoring {
+        matching: matching.map_or(Ok(base.matching), choice)?,
+        singletons: singletons.map_or(Ok(base.singletons), choice)?,
+        ..base
+    };
+    let (report, warnings) = background::run(py, move |_| {
+        let predictions = Reader { predictions: true, ..Reader::default() };
+        let (key, response) =
+            rayon::join(|| key.load(Reader::default()), || response.load(predictions));
+        let (key, response) = (key?, response?);
+        let report = corpus::score(&key.documents, &response.documents, scoring)?;
+        Ok((report, [key.warnings, response.warnings].concat()))
+    })?;
+    warn(py, warnings)?;
+    warn(py, report.warnings)?;
+    Ok(serde_json::to_string(&report.total)?)
+}
