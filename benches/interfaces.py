@@ -10,10 +10,12 @@ the first also pays for the system to find fresh memory. It prints a Markdown ta
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import tempfile
-import timeit
+import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -25,7 +27,13 @@ ROUNDS = 2
 
 
 def seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, number=1, repeat=ROUNDS))
+    def once() -> float:
+        os.sync()  # What earlier work wrote should not reach the disk during this.
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return min(once() for _ in range(ROUNDS))
 
 
 def lay_out(files: list[Path], copies: int, folder: Path) -> tuple[Path, Path]:
@@ -85,6 +93,7 @@ def main() -> None:
     parser.add_argument("program", type=Path)
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
+    warnings.filterwarnings("ignore", "lost in writing")
     files = sorted(args.folder.glob("*.conllu"))
 
     columns = []
