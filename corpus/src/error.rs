@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
+use crate::Limit;
+
 /// Why a corpus cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,7 +17,7 @@ pub enum Error {
         /// The system's error.
         cause: io::Error,
     },
-    /// A file breaks the rules of its format.
+    /// A file breaks the rules of its format, or passes a [`Limit`] at some line.
     #[error("{}:{line}: {problem}", path.display())]
     Malformed {
         /// The file.
@@ -24,6 +26,14 @@ pub enum Error {
         line: usize,
         /// What is wrong there.
         problem: Problem,
+    },
+    /// A file has too many bytes to be read at all.
+    #[error("{}: {}", path.display(), Problem::Limit(*limit))]
+    TooLarge {
+        /// The file.
+        path: PathBuf,
+        /// The limit that it passes.
+        limit: Limit,
     },
     /// A file or folder holds no document.
     #[error("{} holds no documents", .0.display())]
@@ -37,6 +47,10 @@ pub enum Error {
 pub enum Problem {
     #[error("the text is not valid {0}; save the file as UTF-8")]
     Encoding(&'static str),
+    #[error("there is a NUL character; is the file binary, or UTF-16 without a byte-order mark?")]
+    Nul,
+    #[error("over the limit of {0}")]
+    Limit(Limit),
     #[error("lines end in a lone carriage return; save the file with LF or CRLF")]
     LineEnds,
     #[error("this is not CoNLL-U, CoNLL-2012, jsonlines or MUC SGML")]
@@ -114,6 +128,14 @@ impl fmt::Display for Warning {
 
 impl Problem {
     pub(crate) fn unexpected(expected: &'static str, found: &str) -> Self {
-        Self::Unexpected { expected, found: found.chars().take(60).collect() }
+        Self::Unexpected { expected, found: excerpt(found) }
     }
+
+    pub(crate) fn bracket(cell: &str) -> Self {
+        Self::Bracket(excerpt(cell))
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(60).collect()
 }

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use crate::formats::Source;
-use crate::{Document, Error, Format, Problem, Warning};
+use crate::formats::SourceFile;
+use crate::{Document, Error, Format, Problem, Warning, files, read_bytes};
 
 /// Documents, and the flaws that were found in reading them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,7 +49,8 @@ impl Reader {
             files.extend(corpus_files(path.as_ref(), &mut corpus.warnings)?);
         }
         // Collected whole, so that the error is the first file's whichever thread ends first.
-        let parts: Vec<_> = files.par_iter().map(|file| self.read_file(file)).collect();
+        let parts: Vec<_> =
+            files.par_iter().map(|file| self.parse(read_bytes(file)?, file)).collect();
         for part in parts {
             let part = part?;
             corpus.documents.extend(part.documents);
@@ -72,31 +72,29 @@ impl Reader {
         content: &[u8],
         path: &Path,
     ) -> Result<Corpus, Error> {
-        let malformed = |line, problem| Error::Malformed { path: path.into(), line, problem };
-        let (text, encoding, invalid) = encoding_rs::UTF_8.decode(content);
-        if invalid {
-            let line = text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
-            return Err(malformed(line, Problem::Encoding(encoding.name())));
-        }
+        self.parse_text(format, &files::decode(content, path)?, path)
+    }
+
+    pub(crate) fn parse_text(
+        self,
+        format: Option<Format>,
+        text: &str,
+        path: &Path,
+    ) -> Result<Corpus, Error> {
+        let malformed = |problem| Error::Malformed { path: path.into(), line: 1, problem };
         if text.trim_start().is_empty() {
             return Err(Error::NoDocuments(path.into()));
         }
         if text.lines().next().is_some_and(|first| first.trim_end().contains('\r')) {
-            return Err(malformed(1, Problem::LineEnds));
+            return Err(malformed(Problem::LineEnds));
         }
-        let format = format.or_else(|| Format::of_text(&text));
-        let format = format.ok_or_else(|| malformed(1, Problem::UnknownFormat))?;
-        let corpus = Source::new(path, format, self).read(&text)?;
+        let format = format.or_else(|| Format::of_text(text));
+        let format = format.ok_or_else(|| malformed(Problem::UnknownFormat))?;
+        let corpus = SourceFile::new(path, format, self).read(text)?;
         if corpus.documents.is_empty() {
             return Err(Error::NoDocuments(path.into()));
         }
         Ok(corpus)
-    }
-
-    fn read_file(self, path: &Path) -> Result<Corpus, Error> {
-        let content =
-            std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        self.parse(content, path)
     }
 }
 
@@ -105,30 +103,13 @@ fn corpus_files(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PathBuf>
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let passed_over = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() > 0 && [".", "LICENSE", "README"].iter().any(|start| name.starts_with(start))
-    };
-    let mut files = Vec::new();
-    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    for entry in entries.filter_entry(|entry| !passed_over(entry)) {
-        let entry = entry.map_err(|error| Error::Io {
-            path: error.path().unwrap_or(path).into(),
-            cause: error.into(),
-        })?;
-        if entry.file_type().is_dir() {
-            continue;
-        }
-        let path = entry.into_path();
-        if Format::of_path(&path).is_some() {
-            files.push(path);
-        } else {
-            warnings.push(Warning {
-                path,
-                line: None,
-                problem: Problem::SkippedFile,
-                dropped: false,
-            });
+    let (files, others): (Vec<_>, Vec<_>) =
+        files::under(path)?.into_iter().partition(|file| Format::of_path(file).is_some());
+    for path in others {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !name.starts_with("LICENSE") && !name.starts_with("README") {
+            let problem = Problem::SkippedFile;
+            warnings.push(Warning { path, line: None, problem, dropped: false });
         }
     }
     if files.is_empty() { Err(Error::NoDocuments(path.into())) } else { Ok(files) }

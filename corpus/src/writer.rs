@@ -42,8 +42,12 @@ pub fn write(
     }
     match format {
         Format::Conllu => conllu::write(documents, &mut out, &mut losses)?,
-        Format::Conll2012 => conll2012::write(documents, &mut out, &mut losses)?,
-        Format::Jsonlines => jsonlines::write(documents, &mut out, &mut losses)?,
+        Format::Conll2012 => {
+            documents.iter().try_for_each(|it| conll2012::write(it, &mut out, &mut losses))?
+        }
+        Format::Jsonlines => {
+            documents.iter().try_for_each(|it| jsonlines::write(it, &mut out, &mut losses))?
+        }
         Format::Muc => {
             return Err(io::Error::new(io::ErrorKind::Unsupported, "MUC SGML is only read"));
         }
@@ -76,9 +80,10 @@ impl Losses {
         text: &'a str,
         breaks: impl Fn(char) -> bool,
     ) -> Cow<'a, str> {
+        let breaks = |character| character == '\0' || breaks(character);
         if text.is_empty() {
             "_".into()
-        } else if text.contains(&breaks) {
+        } else if text.contains(breaks) {
             self.count("white space inside words or names, written as _", 1);
             text.replace(breaks, "_").into()
         } else {

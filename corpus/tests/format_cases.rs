@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use corefgym_corpus::{Document, Error, LinkKind, Mention, Problem, Reader, read};
+use corefgym_corpus::{Document, Error, LinkKind, Mention, Problem, Reader, Source, read};
 use serde_json::{Value, json};
 
 fn case(name: &str) -> PathBuf {
@@ -177,6 +177,8 @@ fn a_broken_file_is_an_error_even_for_a_lenient_reader() {
         (r#"{"doc_key": "a", "clusters": []}"#.into(), "file:1: the document has neither"),
         (r#"{"sentences": [["[CLS]", "a"]]}"#.into(), "file:1: the document has word pieces"),
         (conll(&["(1)"]).replace('\n', "\r"), "file:1: lines end in a lone carriage return"),
+        (conll(&["(1)"]).replacen('\n', "\n\0", 1), "file:2: there is a NUL character"),
+        (r#"[{"sentences": [["a"]]}]"#.into(), "file:1: expected a JSON document on each line"),
         ("Plain text.".into(), "file:1: this is not CoNLL-U"),
         ("\n".into(), "file holds no documents"),
     ] {
@@ -223,4 +225,26 @@ fn a_folder_is_read_recursively_and_a_repeated_document_is_refused() {
     );
     put("c.conll", &conll(&["-"]));
     assert!(read(folder.path()).unwrap_err().to_string().contains("d_0 was already read"));
+}
+
+#[test]
+fn conll_2012_keywords_may_have_capitals() {
+    let text = "#Begin Document (d); Part 002\n0 a (1)\n#END DOCUMENT\n";
+    assert_eq!(Reader::default().parse(text, "file").unwrap().documents[0].name(), "d_2");
+}
+
+#[test]
+fn a_corpus_without_an_extension_is_not_taken_for_prose() {
+    let is_corpus = |content: &[u8]| {
+        let source = Source::new(content, Path::new("stdin"), Reader::default()).unwrap();
+        matches!(source, Source::Corpus(_))
+    };
+    for name in
+        ["empty-nodes.conllu", "bom-crlf.conll", "exclusive-ends.jsonlines", "muc-links.sgml"]
+    {
+        assert!(is_corpus(&std::fs::read(case(name)).unwrap()), "{name}");
+    }
+    for prose in ["1. First", "# Title\n{a, b} is a set", "<b>Bold</b>", "[1] A note", ""] {
+        assert!(!is_corpus(prose.as_bytes()), "{prose}");
+    }
 }

@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::hash::Hash;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use corefgym::corpus::{Document, Reader, data};
-use corefgym::syntax::Source;
+use anyhow::{Result, bail};
+use corefgym::corpus::{Document, Reader, Source, data, read_bytes, read_stream};
 use rayon::prelude::*;
 
 use crate::output::warn_all;
@@ -63,12 +61,10 @@ impl Input {
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {
-        let mut piped = Vec::new();
-        match &self.0 {
-            Some(file) => std::fs::read(file),
-            None => std::io::stdin().read_to_end(&mut piped).map(|_| piped),
-        }
-        .with_context(|| format!("cannot read {}", self.path().display()))
+        Ok(match &self.0 {
+            Some(file) => read_bytes(file)?,
+            None => read_stream(std::io::stdin(), self.path())?,
+        })
     }
 }
 

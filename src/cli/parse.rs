@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use corefgym::corpus::{Document, Format, Reader, Warning};
-use corefgym::syntax::{Parser, Source};
+use corefgym::corpus::{Document, Format, Reader, Source, Warning};
+use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
 use crate::input::{self, Input, ReadFlags};

@@ -4,9 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use corefgym::corpus::{self, Document, Reader};
+use corefgym::corpus::{self, Document, Reader, Source};
 use corefgym::resolver::{Resolution, Resolver, html_page};
-use corefgym::syntax::Source;
 
 use crate::input::{self, Input};
 use crate::model::ModelFlags;

@@ -1,5 +1,7 @@
 //! What can go wrong in loading, training and parsing.
 
+use corefgym_corpus::Limit;
+
 use crate::Templates;
 
 /// An error in loading, training or parsing.
@@ -33,7 +35,15 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
-    /// An input or a setting is outside its limits.
+    /// A text has too many bytes or words.
+    #[error("line {line}: over the limit of {limit}")]
+    TooLong {
+        /// The line at which it passes the limit, from 1.
+        line: usize,
+        /// The limit.
+        limit: Limit,
+    },
+    /// A treebank or a setting is outside its limits.
     #[error("the number of {what} is {found}, and must be from {least} to {most}")]
     OutOfRange {
         /// What was counted.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::easy_first::{EasyFirst, Token};
-use crate::error::{Error, check_range};
+use crate::error::Error;
 use crate::lemmatizer::Lemmatizer;
 use crate::lexeme::Lexeme;
 use crate::splitter::Splitter;
@@ -20,6 +20,8 @@ const MAGIC: &[u8] = b"corefgym parser\n";
 const VERSION: u8 = 1;
 /// CoNLL-U marks its sentences, so a document of one is believed up to this many words.
 const LONGEST_LONE_SENTENCE: usize = 250;
+/// A longer sentence is parsed in stretches, since a word takes over a kilobyte while it is parsed.
+const STRETCH: usize = 10_000;
 
 /// A tokenizer, sentence splitter, tagger, lemmatizer and dependency parser.
 ///
@@ -72,10 +74,9 @@ impl Parser {
     /// A blank line ends a paragraph and its sentence. A single line break counts as a space.
     ///
     /// # Errors
-    /// If the text has 4 GiB or more.
+    /// If the text has more bytes or words than their [`Limit`](corefgym_corpus::Limit).
     pub fn parse_text(&self, text: &str) -> Result<ParsedText, Error> {
-        check_range("bytes in a text", text.len(), 0, u32::MAX as usize)?;
-        let mut parsed = segment(text, &self.0.splitter);
+        let mut parsed = segment(text, &self.0.splitter)?;
         self.parse_sentences(&mut parsed.document);
         Ok(parsed)
     }
@@ -136,7 +137,19 @@ impl Parser {
         sentences.into_par_iter().for_each(|(start, words)| self.parse_sentence(start, words));
     }
 
+    /// The roots of any later stretches depend on that of the first.
     fn parse_sentence(&self, start: u32, words: &mut [Word]) {
+        if words.len() <= STRETCH {
+            return self.parse_stretch(start, words);
+        }
+        let stretches = words.par_chunks_mut(STRETCH).enumerate();
+        stretches.for_each(|(at, words)| self.parse_stretch(start + (at * STRETCH) as u32, words));
+        let mut roots = (start..).zip(words).filter(|(_, word)| word.parent.is_none());
+        let first = roots.next().map(|(index, _)| index);
+        roots.for_each(|(_, word)| (word.parent, word.deprel) = (first, "dep".into()));
+    }
+
+    fn parse_stretch(&self, start: u32, words: &mut [Word]) {
         let Models { tagger, lemmatizer, easy_first, .. } = &self.0;
         let lexemes = lexemes(words);
         let tokens = Token::all(&lexemes, &tagger.tag(&lexemes), &tagger.tags);

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use corefgym_corpus::{Document, MultiwordToken, Sentence, Word};
+use corefgym_corpus::{Document, Limit, MultiwordToken, Sentence, Word};
 use rayon::prelude::*;
 
+use crate::Error;
 use crate::lexeme::Lexeme;
 use crate::splitter::Splitter;
 use crate::tokenizer::{Gap, Span, continues, is_abbreviation, tokenize};
@@ -19,8 +20,15 @@ pub struct ParsedText {
 }
 
 /// The words and sentences of `text`, as yet without annotation.
-pub fn segment(text: &str, splitter: &Splitter) -> ParsedText {
-    let spans = tokenize(text);
+pub fn segment(text: &str, splitter: &Splitter) -> Result<ParsedText, Error> {
+    let too_long = |limit, at: usize| {
+        let line = text.as_bytes()[..at].split(|&byte| byte == b'\n').count();
+        Error::TooLong { line, limit }
+    };
+    if text.len() > Limit::TextBytes.most() {
+        return Err(too_long(Limit::TextBytes, Limit::TextBytes.most()));
+    }
+    let spans = tokenize(text, Limit::Words.most()).map_err(|at| too_long(Limit::Words, at))?;
     let paragraphs: Vec<&[Span]> = spans.chunk_by(|_, next| next.gap != Gap::Paragraph).collect();
     let split = |spans: &&[Span]| {
         let form = |at: usize| &text[spans[at].bytes.clone()];
@@ -46,7 +54,7 @@ pub fn segment(text: &str, splitter: &Splitter) -> ParsedText {
             parsed.document.sentences.push(Sentence { paragraph, ..Sentence::new(words) });
         }
     }
-    parsed
+    Ok(parsed)
 }
 
 impl ParsedText {

@@ -32,8 +32,10 @@ pub struct Span {
 }
 
 /// The words of `text`. Together they hold every character that is not [blank](is_blank).
-pub fn tokenize(text: &str) -> Vec<Span> {
-    let mut spans = Vec::with_capacity(text.len() / 5);
+///
+/// A text of more than `most` words is an error, which is the byte at which it has too many.
+pub fn tokenize(text: &str, most: usize) -> Result<Vec<Span>, usize> {
+    let mut spans = Vec::with_capacity(most.min(text.len() / 5));
     let mut end = 0;
     while let Some(blanks) = text[end..].find(|c| !is_blank(c)) {
         let paragraph = end == 0 || breaks_paragraph(&text[end..end + blanks]);
@@ -44,10 +46,13 @@ pub fn tokenize(text: &str) -> Vec<Span> {
             let following = &text[end..text.floor_char_boundary(end + LOOKAHEAD)];
             let len = token_len(&text[start..end], gap >= Gap::Space, following);
             push_words(text, start..start + len, gap, &mut spans);
+            if spans.len() > most {
+                return Err(start);
+            }
             (start, gap) = (start + len, Gap::Nothing);
         }
     }
-    spans
+    Ok(spans)
 }
 
 /// White space, control characters, the zero-width space and the byte-order mark.
@@ -200,6 +205,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    fn tokenize(text: &str) -> Vec<Span> {
+        super::tokenize(text, usize::MAX).unwrap()
+    }
 
     #[test]
     fn words_follow_universal_dependencies() {

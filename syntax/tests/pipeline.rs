@@ -1,6 +1,6 @@
 //! The shipped model and training, through the public API.
 
-use corefgym_corpus::{Document, Mention, Reader, Sentence, Word, read};
+use corefgym_corpus::{Document, Limit, Mention, Reader, Sentence, Word, read};
 use corefgym_syntax::{Accuracy, Error, ParsedText, Parser, Templates, Training};
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -112,8 +112,19 @@ fn extreme_input_gives_valid_trees() {
         assert_valid(&token.repeat(if token == "1-" { 5_000 } else { 1 << 19 }));
     }
     let text = "the dog saw a cat and ".repeat(17_000);
-    assert!(parse(&text).document.sentences.iter().any(|it| it.words.len() > 10_000));
+    let document = parse(&text).document;
+    assert!(document.sentences.iter().any(|it| it.words.len() > 10_000));
+    assert_trees(&document);
     assert_valid(&text[..60_000]);
+}
+
+#[test]
+fn a_text_past_a_limit_is_refused_at_its_line() {
+    for (limit, filler) in [(Limit::Words, "a "), (Limit::TextBytes, "a")] {
+        let text = "Title\n".to_owned() + &filler.repeat(limit.most());
+        let error = Parser::english().parse_text(&text).unwrap_err();
+        assert_eq!(error.to_string(), format!("line 2: over the limit of {limit}"));
+    }
 }
 
 proptest! {

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
-use super::Source;
-use crate::{Document, Error, Mention, Node, Problem, Shape};
+use super::SourceFile;
+use crate::{Document, Error, Limit, Mention, Node, Problem, Shape};
 
 /// One bracket with its label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,13 +70,34 @@ impl<'a> Pairing<'a> {
         })
     }
 
-    pub fn add(
+    /// Adds the brackets of a cell. `identify` gives the entity and piece of a well-formed one.
+    pub fn add_cell(
+        &mut self,
+        cell: &'a str,
+        identify: impl Fn(Bracket<'a>) -> Option<(&'a str, Piece)>,
+        node: Node,
+        line: usize,
+        source: &mut SourceFile,
+    ) -> Result<(), Error> {
+        for bracket in split(cell) {
+            let id = identify(bracket).ok_or_else(|| Problem::bracket(cell));
+            match id.and_then(|id| self.add(bracket, id, node, line)) {
+                Ok(()) if bracket.opens => source.count_mention(line)?,
+                Ok(()) => {}
+                Err(problem) => source.reject(line, problem)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn add(
         &mut self,
         bracket: Bracket<'a>,
         (id, piece): (&'a str, Piece),
         node: Node,
         line: usize,
     ) -> Result<(), Problem> {
+        Limit::Pieces.check(piece.count as usize)?;
         let entity = self.entity(id);
         let key = (entity, piece);
         if bracket.opens {
@@ -97,7 +118,7 @@ impl<'a> Pairing<'a> {
     pub fn into_mentions(
         self,
         document: &mut Document,
-        source: &mut Source,
+        source: &mut SourceFile,
     ) -> Result<Vec<(Mention, usize)>, Error> {
         document.entity_ids = self.ids.iter().map(|&id| id.into()).collect();
         let id = |entity: u32| self.ids[entity as usize].to_owned();
@@ -143,6 +164,7 @@ impl<'a> Pairing<'a> {
         let mut indices = 0..;
         mentions
             .retain(|_| indices.next().is_some_and(|at| incomplete.binary_search(&at).is_err()));
+        source.check_depth(mentions.iter().map(|(mention, line)| (mention.span(), *line)))?;
         Ok(mentions)
     }
 }

@@ -3,15 +3,15 @@
 mod brackets;
 pub(crate) mod conll2012;
 pub(crate) mod conllu;
+mod file;
 pub(crate) mod jsonlines;
 mod muc;
 mod placement;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
-use crate::{Corpus, Document, Error, Mention, Origin, Problem, Reader, Warning};
+pub(crate) use self::file::SourceFile;
 
 /// A corpus file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Format {
                 Some(Some(Self::Conll2012))
             }
             b'#' => None,
-            b'{' => Some(Some(Self::Jsonlines)),
+            b'{' | b'[' => Some(Some(Self::Jsonlines)),
             b'<' => Some(Some(Self::Muc)),
             b'0'..=b'9' => Some(Some(Self::Conllu)),
             _ => Some(None),
@@ -64,85 +64,6 @@ impl fmt::Display for Format {
             Self::Jsonlines => "jsonlines",
             Self::Muc => "MUC SGML",
         })
-    }
-}
-
-/// A file being read: it takes a reader's documents, and places its complaints.
-pub(crate) struct Source {
-    path: Arc<Path>,
-    format: Format,
-    settings: Reader,
-    corpus: Corpus,
-}
-
-impl Source {
-    pub(crate) fn new(path: &Path, format: Format, settings: Reader) -> Self {
-        Self { path: path.into(), format, settings, corpus: Corpus::default() }
-    }
-
-    pub(crate) fn read(mut self, text: &str) -> Result<Corpus, Error> {
-        match self.format {
-            Format::Conllu => conllu::read(text, &mut self)?,
-            Format::Conll2012 => conll2012::read(text, &mut self)?,
-            Format::Jsonlines => jsonlines::read(text, &mut self)?,
-            Format::Muc => muc::read(text, &mut self)?,
-        }
-        Ok(self.corpus)
-    }
-
-    fn error(&self, line: usize, problem: Problem) -> Error {
-        Error::Malformed { path: self.path.to_path_buf(), line, problem }
-    }
-
-    fn warn(&mut self, line: usize, problem: Problem) {
-        self.note(line, problem, false);
-    }
-
-    /// Reports a malformed mention. If this returns `Ok`, the caller drops the mention and goes on.
-    fn reject(&mut self, line: usize, problem: Problem) -> Result<(), Error> {
-        if !self.settings.lenient {
-            return Err(self.error(line, problem));
-        }
-        self.note(line, problem, true);
-        Ok(())
-    }
-
-    fn note(&mut self, line: usize, problem: Problem, dropped: bool) {
-        let path = self.path.to_path_buf();
-        self.corpus.warnings.push(Warning { path, line: Some(line), problem, dropped });
-    }
-
-    /// An empty document that starts at `line`. Without a name, it takes the file's stem.
-    fn begin(&self, name: &str, line: usize) -> Document {
-        let stem = || self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let id = match (name, self.corpus.documents.len()) {
-            ("", 0) => stem().into(),
-            ("", earlier) => format!("{}-{}", stem(), earlier + 1),
-            _ => name.into(),
-        };
-        let (path, format, named) = (self.path.clone(), self.format, !name.is_empty());
-        let origin = Some(Origin { path, line, format, named, unread: Vec::new(), fingerprint: 0 });
-        Document { id, origin, ..Document::default() }
-    }
-
-    /// Takes a finished document, and its mentions in the order they open, each with its line.
-    fn finish(&mut self, mut document: Document, mut mentions: Vec<(Mention, usize)>) {
-        if !mentions.is_sorted_by_key(|(mention, _)| mention.order()) {
-            mentions.sort_by_key(|(mention, _)| mention.order());
-        }
-        for ((first, _), (second, line)) in mentions.iter().zip(mentions.iter().skip(1)) {
-            if first.order() == second.order()
-                && first.entity != second.entity
-                && first.pieces().eq(second.pieces())
-            {
-                let id =
-                    |mention: &Mention| document.entity_ids[mention.entity as usize].to_string();
-                self.warn(*line, Problem::SharedSpan(id(first), id(second)));
-            }
-        }
-        document.mentions = mentions.into_iter().map(|(mention, _)| mention).collect();
-        document.infer_heads();
-        self.corpus.documents.push(document);
     }
 }
 

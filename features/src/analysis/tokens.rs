@@ -8,6 +8,9 @@ use super::vocabulary::is_hedge;
 use crate::FeatureError;
 use crate::error::locate;
 
+/// A word is read no further than this many bytes, as every mention around it makes copies.
+const LONGEST_WORD: usize = 500;
+
 /// A word, with what its dependents say about it.
 #[derive(Debug)]
 pub(super) struct Token<'a> {
@@ -53,6 +56,10 @@ impl Token<'_> {
     }
 }
 
+fn cut(word: &str) -> &str {
+    &word[..word.floor_char_boundary(LONGEST_WORD)]
+}
+
 fn role(deprel: &str, relation: &str) -> Role {
     match relation {
         "nsubj" | "csubj" | "expl" => Role::Subject,
@@ -82,10 +89,11 @@ pub(super) fn tokens(document: &Document) -> Result<Vec<Token<'_>>, FeatureError
             }
             let relation = word.deprel.split(':').next().unwrap_or_default();
             let role = role(&word.deprel, relation);
-            let lemma: &str = if word.lemma.is_empty() { &word.form } else { &word.lemma };
+            let form = cut(&word.form);
+            let lemma = if word.lemma.is_empty() { form } else { cut(&word.lemma) };
             tokens.push(Token {
-                form: &word.form,
-                word: str::to_lowercase(&word.form),
+                form,
+                word: form.to_lowercase(),
                 lemma: lemma.to_lowercase(),
                 upos: &word.upos,
                 xpos: &word.xpos,

@@ -35,3 +35,11 @@ fn a_deep_tree_of_nested_mentions() {
 fn a_flat_tree_of_one_word_mentions() {
     check(&sentence("appos", |_| 0), |at| Mention::new(at..at + 1, at));
 }
+
+#[test]
+fn a_huge_word_is_not_copied_into_every_mention_around_it() {
+    let mut document = sentence("nmod", |_| 0);
+    document.words[1].form = "é".repeat(1_000_000).into();
+    let analysis = Analysis::new(&document, &[Mention::new(0..2, 0)]).unwrap();
+    assert_eq!(analysis.labels(), [format!("Ann {}", "é".repeat(250))]);
+}

@@ -6,13 +6,14 @@ use memchr::memmem::Finder;
 use super::comments::Key;
 use super::{Fields, field, fingerprint};
 use crate::entities::STANDARD_FIELDS;
-use crate::formats::brackets::{self, Bracket, Pairing, Piece};
-use crate::formats::{Source, numbered_lines, split_tabs};
+use crate::formats::brackets::{Bracket, Pairing, Piece};
+use crate::formats::{SourceFile, numbered_lines, split_tabs};
 use crate::{
-    Document, EmptyNode, Error, Mention, MultiwordToken, Node, Problem, Sentence, Shape, Word,
+    Document, EmptyNode, Error, Limit, Mention, MultiwordToken, Node, Problem, Sentence, Shape,
+    Word,
 };
 
-pub(in crate::formats) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
+pub(in crate::formats) fn read(text: &str, source: &mut SourceFile) -> Result<(), Error> {
     let mut reader = Reader {
         document: source.begin("", 1),
         source,
@@ -23,6 +24,7 @@ pub(in crate::formats) fn read(text: &str, source: &mut Source) -> Result<(), Er
         comments: Vec::new(),
         sentence: None,
         word_lines: Vec::new(),
+        empty_nodes: 0,
     };
     let mut columns = Vec::new();
     for (number, line) in numbered_lines(text) {
@@ -44,7 +46,7 @@ pub(in crate::formats) fn read(text: &str, source: &mut Source) -> Result<(), Er
 }
 
 struct Reader<'a, 's> {
-    source: &'s mut Source,
+    source: &'s mut SourceFile,
     /// The latest `global.Entity`, which holds for the documents after it too.
     field_names: &'a str,
     fields: Fields,
@@ -57,6 +59,8 @@ struct Reader<'a, 's> {
     sentence: Option<(Sentence, usize)>,
     /// The line of each word of that sentence.
     word_lines: Vec<usize>,
+    /// How many empty nodes it has.
+    empty_nodes: usize,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -64,6 +68,7 @@ impl<'a> Reader<'a, '_> {
         let Ok(columns) = <&[&str; 10]>::try_from(columns) else {
             return Err(self.source.error(line, Problem::ConlluColumns(columns.len())));
         };
+        self.source.count_words(line, 1)?;
         if self.sentence.is_none() {
             self.sentence = Some((self.begin_sentence()?, line));
         }
@@ -92,13 +97,7 @@ impl<'a> Reader<'a, '_> {
                 .source
                 .reject(line, Problem::unexpected("no Entity on a range line", cell));
         };
-        for bracket in brackets::split(cell) {
-            let id = identify(bracket, self.fields).ok_or_else(|| Problem::Bracket(cell.into()));
-            if let Err(problem) = id.and_then(|id| self.pairing.add(bracket, id, node, line)) {
-                self.source.reject(line, problem)?;
-            }
-        }
-        Ok(())
+        self.pairing.add_cell(cell, |it| identify(it, self.fields), node, line, self.source)
     }
 
     /// Adds a word, an empty node or (returning no node) a multiword token.
@@ -142,6 +141,8 @@ impl<'a> Reader<'a, '_> {
             document.multiword_tokens.push(MultiwordToken { words, token: word });
             Ok(None)
         } else if numbers('.').is_some_and(|(previous, _)| previous == after) {
+            self.empty_nodes += 1;
+            Limit::EmptyNodes.check(self.empty_nodes)?;
             document.empty_nodes.push(EmptyNode { position, opens_sentence: after == 0, word });
             Ok(Some(Node::empty(position, document.empty_nodes.len() - 1)))
         } else {
@@ -195,6 +196,7 @@ impl<'a> Reader<'a, '_> {
         sentence.words.end = end;
         self.document.sentences.push(sentence);
         self.word_lines.clear();
+        self.empty_nodes = 0;
         Ok(())
     }
 
@@ -220,8 +222,7 @@ impl<'a> Reader<'a, '_> {
         }
         let fingerprint = fingerprint(&document);
         document.origin.iter_mut().for_each(|origin| origin.fingerprint = fingerprint);
-        self.source.finish(document, mentions);
-        Ok(())
+        self.source.finish(document, mentions)
     }
 }
 

@@ -1,15 +1,18 @@
-//! MUC-6 and MUC-7 SGML. It is not XML: `<p>` is never closed, and `&` and `<` may be bare.
+//! MUC-6 and MUC-7 coreference annotation.
+
+mod sgml;
 
 use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::Source;
+use self::sgml::{Item, Items, Tag};
+use super::SourceFile;
 use crate::entities::STANDARD_FIELDS;
 use crate::{Document, Error, Mention, Problem, Sentence, Word};
 
-pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
-    let mut items = Items { rest: text, line: 1 };
+pub(super) fn read(text: &str, source: &mut SourceFile) -> Result<(), Error> {
+    let mut items = Items::new(text);
     while let Some((line, item)) = items.next() {
         match item {
             Item::Tag(tag) if tag.is("DOC") => read_document(line, &mut items, source)?,
@@ -20,79 +23,6 @@ pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-enum Item<'a> {
-    Text(&'a str),
-    Tag(Tag<'a>),
-}
-
-#[derive(Clone, Copy)]
-struct Tag<'a> {
-    /// With the slash, if it is an end tag.
-    name: &'a str,
-    attributes: &'a str,
-}
-
-/// The tags of a file and the text between them, each with its line.
-struct Items<'a> {
-    rest: &'a str,
-    line: usize,
-}
-
-impl<'a> Iterator for Items<'a> {
-    type Item = (usize, Item<'a>);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let bytes = self.rest.as_bytes();
-        let tag_length = tag_length(bytes);
-        let text_length = memchr::memchr(b'<', bytes.get(1..)?).map_or(bytes.len(), |at| at + 1);
-        let (taken, rest) = self.rest.split_at(tag_length.unwrap_or(text_length));
-        let line = self.line;
-        self.line += memchr::memchr_iter(b'\n', taken.as_bytes()).count();
-        self.rest = rest;
-        if tag_length.is_none() {
-            return Some((line, Item::Text(taken)));
-        }
-        let inside = &taken[1..taken.len() - 1];
-        let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
-        Some((line, Item::Tag(Tag { name, attributes })))
-    }
-}
-
-/// The length of the tag that `bytes` starts with, if it does.
-fn tag_length(bytes: &[u8]) -> Option<usize> {
-    let [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'!' | b'?', ..] = bytes else { return None };
-    let inside = &bytes[..memchr::memchr(b'<', &bytes[1..]).map_or(bytes.len(), |at| at + 1)];
-    let mut quoted = false;
-    let end = inside.iter().position(|&byte| {
-        quoted ^= byte == b'"';
-        byte == b'>' && !quoted
-    });
-    // MUC has MIN values with a stray quotation mark in them.
-    end.or_else(|| memchr::memchr(b'>', inside)).map(|end| end + 1)
-}
-
-impl<'a> Tag<'a> {
-    fn is(self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name)
-    }
-
-    fn attribute(self, wanted: &str) -> Option<&'a str> {
-        let mut rest = self.attributes;
-        loop {
-            let (before, after) = rest.split_once('=')?;
-            let after = after.trim_start();
-            let (value, after) = match after.chars().next()? {
-                quote @ ('"' | '\'') => after[1..].split_once(quote)?,
-                _ => after.split_once(char::is_whitespace).unwrap_or((after, "")),
-            };
-            if before.split_whitespace().next_back()?.eq_ignore_ascii_case(wanted) {
-                return Some(value);
-            }
-            rest = after;
-        }
-    }
 }
 
 /// A `COREF` element.
@@ -116,18 +46,26 @@ struct Markup<'a> {
     has_header: bool,
 }
 
-fn read_document(start: usize, items: &mut Items<'_>, source: &mut Source) -> Result<(), Error> {
+fn read_document(
+    start: usize,
+    items: &mut Items<'_>,
+    source: &mut SourceFile,
+) -> Result<(), Error> {
     let markup = take_apart(start, items, source)?;
     let mut document = source.begin(markup.name, start);
     document.label_fields = STANDARD_FIELDS.into();
     if markup.has_header {
         document.leave_unread("the text outside TXT");
     }
+    source.count_words(start, markup.body.split_whitespace().count())?;
     let extents = add_words(&markup, &mut document);
     let words_at = |bytes: Range<usize>| {
         let start = extents.partition_point(|word| word.end <= bytes.start) as u32;
         start..extents.partition_point(|word| word.start < bytes.end) as u32
     };
+    let spans = markup.elements.iter().filter(|it| it.in_body);
+    let spans = Vec::from_iter(spans.map(|it| (words_at(it.bytes.clone()), it.line)));
+    source.check_depth(spans.into_iter())?;
     let roots = link(&markup.elements, &document.id, source)?;
     let mut entities = HashMap::new();
     let mut mentions = Vec::new();
@@ -163,15 +101,14 @@ fn read_document(start: usize, items: &mut Items<'_>, source: &mut Source) -> Re
             element.line,
         ));
     }
-    source.finish(document, mentions);
-    Ok(())
+    source.finish(document, mentions)
 }
 
 /// Reads up to `</DOC>`.
 fn take_apart<'a>(
     start: usize,
     items: &mut Items<'a>,
-    source: &mut Source,
+    source: &mut SourceFile,
 ) -> Result<Markup<'a>, Error> {
     let mut markup = Markup::default();
     let mut open: Vec<usize> = Vec::new();
@@ -197,6 +134,7 @@ fn take_apart<'a>(
         };
         in_name = tag.is("DOCNO") || tag.is("DOCID") && markup.name.is_empty();
         if tag.is("COREF") {
+            source.count_mention(line)?;
             open.push(markup.elements.len());
             markup.elements.push(Element { tag, line, in_body, bytes: at..at });
         } else if tag.is("/COREF") {
@@ -278,7 +216,11 @@ fn find_words(document: &Document, words: Range<u32>, text: &str) -> Option<Rang
 }
 
 /// The first element of each element's entity. `REF` may point forward, in chains and in circles.
-fn link(elements: &[Element<'_>], name: &str, source: &mut Source) -> Result<Vec<usize>, Error> {
+fn link(
+    elements: &[Element<'_>],
+    name: &str,
+    source: &mut SourceFile,
+) -> Result<Vec<usize>, Error> {
     let mut by_id = HashMap::new();
     for (index, element) in elements.iter().enumerate() {
         if let Some(id) = element.tag.attribute("ID")

@@ -1,22 +1,21 @@
-//! A JSON object for each document, in three layouts that their keys tell apart.
+//! The jsonlines reader.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io;
 
 use compact_str::{CompactString, ToCompactString};
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
-use super::{Source, numbered_lines};
 use crate::entities::STANDARD_FIELDS;
-use crate::{Document, Error, Losses, Mention, Problem, Sentence, Word};
+use crate::formats::{SourceFile, numbered_lines};
+use crate::{Document, Error, Mention, Problem, Sentence, Word};
 
 type Clusters = Vec<Vec<[u32; 2]>>;
 type Speaker = Option<CompactString>;
 
 /// The keys of all layouts.
 #[derive(Deserialize)]
+#[serde(expecting = "an object")]
 struct Record {
     #[serde(alias = "document_id")]
     doc_key: Option<CompactString>,
@@ -47,7 +46,7 @@ enum Offsets {
     InclusivePieces(Vec<u32>),
 }
 
-pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
+pub(in crate::formats) fn read(text: &str, source: &mut SourceFile) -> Result<(), Error> {
     for (number, line) in numbered_lines(text).filter(|(_, line)| !line.trim_start().is_empty()) {
         let mut record: Record = serde_json::from_str(line).map_err(|error| {
             let message = error.to_string().replace(" at line 1 column ", " at column ");
@@ -56,6 +55,7 @@ pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
                 Problem::Json(format!("expected a JSON document on each line: {message}")),
             )
         })?;
+        source.count_words(number, record.length())?;
         let mut document = source.begin(record.doc_key.as_deref().unwrap_or_default(), number);
         document.part = record.part_id;
         if !record.others.is_empty() {
@@ -76,14 +76,26 @@ pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
             document.entity_ids.push(entity.to_compact_string());
             for span in cluster {
                 match offsets.mention(span, document.words.len()) {
-                    Ok(mention) => mentions.push((Mention { entity, ..mention }, number)),
+                    Ok(mention) => {
+                        source.count_mention(number)?;
+                        mentions.push((Mention { entity, ..mention }, number));
+                    }
                     Err(problem) => source.reject(number, problem)?,
                 }
             }
         }
-        source.finish(document, mentions);
+        source.check_depth(mentions.iter().map(|(mention, _)| (mention.span(), number)))?;
+        source.finish(document, mentions)?;
     }
     Ok(())
+}
+
+impl Record {
+    /// The most words that it can have.
+    fn length(&self) -> usize {
+        let tokens = self.sentences.iter().flatten().map(Vec::len).sum();
+        self.tokens.iter().chain(&self.cased_words).map(Vec::len).fold(tokens, usize::max)
+    }
 }
 
 impl Offsets {
@@ -193,41 +205,4 @@ fn add_sentences(document: &mut Document, words: impl Iterator<Item = (u32, Spea
         }
         current = Some(number);
     }
-}
-
-/// The e2e-coref layout.
-#[derive(Serialize)]
-struct Written<'a> {
-    doc_key: Cow<'a, str>,
-    sentences: Vec<Vec<&'a str>>,
-    speakers: Vec<Vec<&'a str>>,
-    clusters: Clusters,
-}
-
-pub(crate) fn write(
-    documents: &[Document],
-    out: &mut impl io::Write,
-    losses: &mut Losses,
-) -> io::Result<()> {
-    for document in documents {
-        losses.layer("XPOS tags", document.words.iter().any(|word| !word.xpos.is_empty()));
-        let mut entities: BTreeMap<u32, Vec<[u32; 2]>> = BTreeMap::new();
-        for mention in document.mentions.iter().filter(|it| it.start < it.end) {
-            entities.entry(mention.entity).or_default().push([mention.start, mention.end - 1]);
-        }
-        let sentences = document.sentences_or_whole();
-        let form = |index: u32| document.words[index as usize].form.as_str();
-        let written = Written {
-            doc_key: document.name(),
-            sentences: sentences.iter().map(|it| it.words.clone().map(form).collect()).collect(),
-            speakers: (sentences.iter())
-                .map(|it| vec![it.speaker.as_deref().unwrap_or("-"); it.words.len()])
-                .collect(),
-            clusters: entities.into_values().collect(),
-        };
-        let mut line = serde_json::to_vec(&written)?;
-        line.push(b'\n');
-        out.write_all(&line)?;
-    }
-    Ok(())
 }

@@ -1,13 +1,9 @@
-//! CoNLL-2012 columns, in the OntoNotes, LitBank, GUM and OntoGUM dialects.
+//! The CoNLL-2012 reader.
 
-use std::fmt::Write as _;
-use std::io;
-
-use super::brackets::{self, Bracket, Pairing, Piece};
-use super::placement::{Stretch, place, take_at};
-use super::{Source, numbered_lines, split_tabs};
 use crate::entities::STANDARD_FIELDS;
-use crate::{Document, Error, Losses, Node, Problem, Sentence, Word};
+use crate::formats::brackets::{self, Bracket, Pairing, Piece};
+use crate::formats::{SourceFile, numbered_lines, split_tabs};
+use crate::{Document, Error, Node, Problem, Sentence, Word};
 
 /// OntoNotes' columns, from 0. It has at least `FULL_WIDTH`.
 const WORD: usize = 3;
@@ -15,7 +11,7 @@ const TAG: usize = 4;
 const SPEAKER: usize = 9;
 const FULL_WIDTH: usize = 12;
 
-pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
+pub(in crate::formats) fn read(text: &str, source: &mut SourceFile) -> Result<(), Error> {
     let mut lines = numbered_lines(text);
     while let Some((number, line)) = lines.next() {
         let line = line.trim();
@@ -32,16 +28,20 @@ pub(super) fn read(text: &str, source: &mut Source) -> Result<(), Error> {
     Ok(())
 }
 
-/// What follows `#name` or `# name`.
-pub(super) fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    line.strip_prefix('#')?.trim_start().strip_prefix(name)
+/// What follows `#name` or `# name`, in any letter case.
+pub(in crate::formats) fn directive<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    after(line.strip_prefix('#')?, name)
+}
+
+fn after<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
+    let (start, rest) = text.trim_start().split_at_checked(keyword.len())?;
+    start.eq_ignore_ascii_case(keyword).then_some(rest)
 }
 
 /// The name and part of `(name); part 000`, where each may be missing.
 fn parse_header(header: &str) -> Result<(&str, Option<u32>), Problem> {
     let header = header.trim().trim_end_matches(';');
-    let part =
-        header.rsplit_once(';').and_then(|it| Some((it.0, it.1.trim().strip_prefix("part")?)));
+    let part = header.rsplit_once(';').and_then(|it| Some((it.0, after(it.1, "part")?)));
     let name = part.map_or(header, |it| it.0).trim();
     let number =
         |text: &str| text.trim().parse().map_err(|_| Problem::unexpected("a part number", text));
@@ -53,7 +53,7 @@ fn read_document<'a>(
     mut document: Document,
     header_line: usize,
     lines: &mut impl Iterator<Item = (usize, &'a str)>,
-    source: &mut Source,
+    source: &mut SourceFile,
 ) -> Result<(), Error> {
     let mut pairing = Pairing::default();
     let mut columns = Vec::new();
@@ -64,6 +64,7 @@ fn read_document<'a>(
         if row.is_empty() {
             in_sentence = false;
         } else if !row.starts_with('#') {
+            source.count_words(number, 1)?;
             let ends_with_tab = line.trim_end_matches(' ').ends_with('\t');
             split_row(row, &mut columns);
             let word_column = *layout.get_or_insert_with(|| word_column(&columns));
@@ -158,7 +159,7 @@ fn add_brackets<'a>(
     node: Node,
     line: usize,
     pairing: &mut Pairing<'a>,
-    source: &mut Source,
+    source: &mut SourceFile,
 ) -> Result<(), Error> {
     if is_blank(cell) {
         return Ok(());
@@ -170,17 +171,14 @@ fn add_brackets<'a>(
             pairing.entity(id);
         }
     }
-    for bracket in brackets::split(cell) {
-        let id = entity_id(bracket).ok_or_else(|| Problem::Bracket(cell.into()));
-        if let Err(problem) = id.and_then(|id| pairing.add(bracket, (id, Piece::WHOLE), node, line))
-        {
-            source.reject(line, problem)?;
-        }
-    }
-    Ok(())
+    pairing.add_cell(cell, |it| Some((entity_id(it)?, Piece::WHOLE)), node, line, source)
 }
 
-fn finish(mut document: Document, pairing: Pairing<'_>, source: &mut Source) -> Result<(), Error> {
+fn finish(
+    mut document: Document,
+    pairing: Pairing<'_>,
+    source: &mut SourceFile,
+) -> Result<(), Error> {
     document.label_fields = STANDARD_FIELDS.into();
     let mut mentions = pairing.into_mentions(&mut document, source)?;
     for (mention, _) in &mut mentions {
@@ -192,8 +190,7 @@ fn finish(mut document: Document, pairing: Pairing<'_>, source: &mut Source) -> 
             }
         }
     }
-    source.finish(document, mentions);
-    Ok(())
+    source.finish(document, mentions)
 }
 
 fn is_blank(cell: &str) -> bool {
@@ -213,54 +210,4 @@ fn entity_id(bracket: Bracket<'_>) -> Option<&str> {
         fields.next().filter(is_number)
     };
     Some(bracket.label).filter(is_number).or_else(typed).filter(|_| bracket.opens || bracket.closes)
-}
-
-pub(crate) fn write(
-    documents: &[Document],
-    out: &mut impl io::Write,
-    losses: &mut Losses,
-) -> io::Result<()> {
-    for document in documents {
-        out.write_all(document_text(document, losses).as_bytes())?;
-    }
-    Ok(())
-}
-
-fn document_text(document: &Document, losses: &mut Losses) -> String {
-    let with_words = document.mentions.iter().enumerate().filter(|(_, it)| it.start < it.end);
-    let stretches = with_words.map(|(index, mention)| Stretch {
-        mention: index,
-        entity: mention.entity,
-        piece: Piece::WHOLE,
-        nodes: Node::word(mention.start)..=Node::word(mention.end - 1),
-    });
-    let placed = place(stretches.collect(), losses);
-    let mut placed = placed.as_slice();
-    let (id, part) = (document.id.replace(['\n', '\r'], " "), document.part.unwrap_or(0));
-    let first_column = id.replace(|it: char| it.is_whitespace() || it == '#', "_");
-    let first_column = losses.cell(&first_column, |_| false);
-    let mut text = format!("#begin document ({id}); part {part:03}\n");
-    for sentence in document.sentences_or_whole().iter().filter(|it| !it.words.is_empty()) {
-        let speaker = losses.cell(sentence.speaker.as_deref().unwrap_or("-"), char::is_whitespace);
-        for (number, index) in sentence.words.clone().enumerate() {
-            let word = &document.words[index as usize];
-            let form = losses.cell(&word.form, char::is_whitespace);
-            let tag = losses
-                .cell(if word.xpos.is_empty() { "-" } else { &word.xpos }, char::is_whitespace);
-            let _ = write!(
-                text,
-                "{first_column}\t{part}\t{number}\t{form}\t{tag}\t-\t-\t-\t-\t{speaker}\t*\t"
-            );
-            let brackets = take_at(Node::word(index), &mut placed);
-            for (count, bracket) in brackets.iter().enumerate() {
-                let mark = |present, mark| if present { mark } else { "" };
-                let (open, close) = (mark(bracket.opens, "("), mark(bracket.closes, ")"));
-                let _ =
-                    write!(text, "{}{open}{}{close}", mark(count > 0, "|"), bracket.stretch.entity);
-            }
-            text.push_str(if brackets.is_empty() { "-\n" } else { "\n" });
-        }
-        text.push('\n');
-    }
-    text + "#end document\n"
 }
