@@ -20,8 +20,10 @@ pub enum Limit {
     NameBytes,
     /// Documents in a file.
     Documents,
-    /// Words in a file or text, counting empty nodes, multiword tokens and word pieces.
-    Words,
+    /// Words in a file, counting empty nodes, multiword tokens and word pieces.
+    FileWords,
+    /// Words in a document or plain text, counted in the same way.
+    DocumentWords,
     /// Mentions in a file, counting malformed ones.
     Mentions,
     /// Mentions over one word, which scoring may have to compare in pairs.
@@ -45,7 +47,8 @@ impl Limit {
             Self::LineBytes => (50_000_000, "bytes in a line"),
             Self::NameBytes => (1_000, "bytes in the name of a document or speaker"),
             Self::Documents => (500_000, "documents in a file"),
-            Self::Words => (3_000_000, "words in a file or text"),
+            Self::FileWords => (3_000_000, "words in a file"),
+            Self::DocumentWords => (2_000_000, "words in a document"),
             Self::Mentions => (1_000_000, "mentions in a file"),
             Self::Depth => (1_000, "mentions over one word"),
             Self::Pieces => (100, "pieces in a mention"),

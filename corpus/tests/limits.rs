@@ -67,10 +67,12 @@ fn pieces_empty_nodes_and_names_have_limits() {
 
 #[test]
 fn a_file_has_a_limit_on_what_it_holds() {
-    let words = Limit::Words.most() + 1;
-    assert_refused(&muc(&"a ".repeat(words)), Limit::Words, 1);
+    let words = Limit::DocumentWords.most() + 1;
+    assert_refused(&muc(&"a ".repeat(words)), Limit::DocumentWords, 1);
     let line = format!(r#"{{"cased_words": [{}"a"]}}"#, r#""a","#.repeat(words - 1));
-    assert_refused(&line, Limit::Words, 1);
+    assert_refused(&line, Limit::DocumentWords, 1);
+    let documents = muc(&"a ".repeat(100_000)).repeat(31);
+    assert_refused(&documents, Limit::FileWords, 31);
     let crowded = format!("0 a {}\n", "(1)".repeat(1_000));
     assert_refused(&conll(&crowded.repeat(1_001)), Limit::Mentions, 1002);
     assert_refused(&conll("").repeat(500_001), Limit::Documents, 1_000_001);

@@ -28,7 +28,8 @@ pub fn segment(text: &str, splitter: &Splitter) -> Result<ParsedText, Error> {
     if text.len() > Limit::TextBytes.most() {
         return Err(too_long(Limit::TextBytes, Limit::TextBytes.most()));
     }
-    let spans = tokenize(text, Limit::Words.most()).map_err(|at| too_long(Limit::Words, at))?;
+    let spans = tokenize(text, Limit::DocumentWords.most())
+        .map_err(|at| too_long(Limit::DocumentWords, at))?;
     let paragraphs: Vec<&[Span]> = spans.chunk_by(|_, next| next.gap != Gap::Paragraph).collect();
     let split = |spans: &&[Span]| {
         let form = |at: usize| &text[spans[at].bytes.clone()];

@@ -120,7 +120,7 @@ fn extreme_input_gives_valid_trees() {
 
 #[test]
 fn a_text_past_a_limit_is_refused_at_its_line() {
-    for (limit, filler) in [(Limit::Words, "a "), (Limit::TextBytes, "a")] {
+    for (limit, filler) in [(Limit::DocumentWords, "a "), (Limit::TextBytes, "a")] {
         let text = "Title\n".to_owned() + &filler.repeat(limit.most());
         let error = Parser::english().parse_text(&text).unwrap_err();
         assert_eq!(error.to_string(), format!("line 2: over the limit of {limit}"));

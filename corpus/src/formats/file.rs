@@ -16,6 +16,8 @@ pub(crate) struct SourceFile {
     pub(super) settings: Reader,
     corpus: Corpus,
     words: usize,
+    /// Those of the words that are in the document being read.
+    document_words: usize,
     mentions: usize,
 }
 
@@ -27,6 +29,7 @@ impl SourceFile {
             settings,
             corpus: Corpus::default(),
             words: 0,
+            document_words: 0,
             mentions: 0,
         }
     }
@@ -56,7 +59,9 @@ impl SourceFile {
     /// Counts words, before memory is spent on them.
     pub(super) fn count_words(&mut self, line: usize, words: usize) -> Result<(), Error> {
         self.words += words;
-        self.check(line, Limit::Words, self.words)
+        self.document_words += words;
+        self.check(line, Limit::DocumentWords, self.document_words)?;
+        self.check(line, Limit::FileWords, self.words)
     }
 
     pub(super) fn count_mention(&mut self, line: usize) -> Result<(), Error> {
@@ -149,6 +154,7 @@ impl SourceFile {
         document.infer_heads();
         document.words.shrink_to_fit();
         document.sentences.shrink_to_fit();
+        self.document_words = 0;
         self.corpus.documents.push(document);
         Ok(())
     }

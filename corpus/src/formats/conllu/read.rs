@@ -68,10 +68,10 @@ impl<'a> Reader<'a, '_> {
         let Ok(columns) = <&[&str; 10]>::try_from(columns) else {
             return Err(self.source.error(line, Problem::ConlluColumns(columns.len())));
         };
-        self.source.count_words(line, 1)?;
         if self.sentence.is_none() {
             self.sentence = Some((self.begin_sentence()?, line));
         }
+        self.source.count_words(line, 1)?;
         let node =
             self.add_row(columns, line).map_err(|problem| self.source.error(line, problem))?;
         let misc = columns[9];
