@@ -136,6 +136,18 @@ fn predictions_do_not_depend_on_the_answers() {
     assert_blind(&sample::held_out());
 }
 
+#[test]
+fn the_answers_do_not_guide_the_sentence_breaks_of_predicted_mentions() {
+    let model = Model::load(fixture("detector.model")).unwrap();
+    let mut bare = sample::held_out().remove(0);
+    let length = bare.words.len() as u32;
+    bare.words.iter_mut().for_each(|word| (word.parent, word.deprel) = Default::default());
+    (bare.sentences, bare.mentions) = Default::default();
+    let spanned = Document { mentions: vec![corpus::Mention::new(0..length, 0)], ..bare.clone() };
+    let found = predictions(&model, &[bare, spanned]);
+    assert!(found[0].sentences.len() > 1 && found[0] == found[1]);
+}
+
 fn gum_dev() -> Vec<Document> {
     corpus::read(corpus::data::locate("gum:dev").unwrap()).unwrap().documents
 }

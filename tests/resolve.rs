@@ -50,6 +50,16 @@ fn blank_text_has_no_entities_and_is_rewritten_as_it_is() {
 }
 
 #[test]
+fn the_first_and_second_person_of_a_quotation_stay_apart() {
+    let text = "\"You saved my life,\" Tom told Maria.\n\n\
+        Maria smiled at him. \"I did what you would have done,\" she said. \"You know me.\"";
+    let clusters = resolve(text).clusters;
+    let entity = |start| clusters.iter().position(|it| it.iter().any(|it| it.bytes.start == start));
+    let [you, my] = [1, 11].map(entity);
+    assert!(my.is_some() && you != my, "{clusters:?}");
+}
+
+#[test]
 fn offsets_slice_the_untouched_text() {
     let resolution = resolve(UNICODE);
     let chars: Vec<char> = UNICODE.chars().collect();

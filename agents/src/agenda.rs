@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use corefgym_env::{CorefEnv, Mark, Rank, Row, Scored};
+use corefgym_env::{CorefEnv, Mark, Rank, Row, Scored, Slot};
 
 use crate::{Error, Ranker};
 
@@ -91,5 +91,12 @@ impl<V: ValueFunction> Ranker for Agenda<V> {
             };
         }
         Ok(None)
+    }
+
+    fn discard(&mut self, slot: Slot) -> bool {
+        // No finite value's entry matches this one, so all the slot's entries go stale.
+        self.values
+            .get_mut(slot.index())
+            .is_some_and(|value| std::mem::replace(value, f32::NEG_INFINITY) != f32::NEG_INFINITY)
     }
 }

@@ -22,6 +22,9 @@ pub enum Error {
     #[error("a sample's target is {target}, so a reward or a fitted value is not finite")]
     NonFiniteTarget { target: f32 },
 
+    #[error("the regressor diverged, and its values are not finite: lower its rate")]
+    NonFiniteFit,
+
     #[error("the guide `{name}` is not a field of the schema")]
     UnknownGuide { name: String },
 

@@ -71,8 +71,7 @@ impl Task for Merging {
 
     #[inline]
     fn step(&mut self, action: Action) -> Result<Outcome, Error> {
-        let step = self.env.step(action)?;
-        Ok(Outcome { reward: step.reward, terminated: step.terminated, truncated: step.truncated })
+        Ok(self.env.step(action)?.into())
     }
 
     fn greedy(&mut self, weights: &[f32]) -> Result<Option<Action>, Error> {

@@ -1,6 +1,8 @@
 //! Greedy policies, and the rules that tell them when to stop.
 
-use corefgym_env::{Action, CorefEnv, Instance, Rules, Scored, Singletons, clusters_at_fraction};
+use corefgym_env::{
+    Action, CorefEnv, Instance, Rules, Scored, Singletons, Slot, clusters_at_fraction,
+};
 use corefgym_metrics::Scores;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,11 +15,21 @@ pub trait Ranker {
     /// The first merge of greatest value, or `None` after termination. Where `Stop` has a value of
     /// its own, the merge's is given relative to it.
     fn best(&mut self, env: &CorefEnv) -> Result<Option<Scored>, Error>;
+
+    /// Passes over the merge in a slot until its row changes, and says whether it could. An
+    /// [`Agenda`](crate::Agenda) and fitted-Q's ranker can.
+    fn discard(&mut self, _slot: Slot) -> bool {
+        false
+    }
 }
 
 impl<R: Ranker + ?Sized> Ranker for Box<R> {
     fn best(&mut self, env: &CorefEnv) -> Result<Option<Scored>, Error> {
         (**self).best(env)
+    }
+
+    fn discard(&mut self, slot: Slot) -> bool {
+        (**self).discard(slot)
     }
 }
 
@@ -84,9 +96,19 @@ impl<R: Ranker> Greedy<R> {
         Self { ranker, rule, previous: None }
     }
 
-    /// The next merge with its value, or `None` to stop.
-    pub fn next_merge(&mut self, env: &CorefEnv) -> Result<Option<Scored>, Error> {
-        let Some(best) = self.ranker.best(env)? else { return Ok(None) };
+    /// The next merge with its value, or `None` to stop. If its ranker [can](Ranker::discard), it
+    /// passes over the merges that are barred.
+    pub fn next_merge(
+        &mut self,
+        env: &CorefEnv,
+        is_barred: impl Fn(Action) -> bool,
+    ) -> Result<Option<Scored>, Error> {
+        let best = loop {
+            let Some(best) = self.ranker.best(env)? else { return Ok(None) };
+            if !(is_barred(best.action) && self.ranker.discard(best.slot)) {
+                break best;
+            }
+        };
         let previous = self.previous.replace(best.value).filter(|_| env.steps() > 0);
         Ok((!self.rule.fires(env, best.value, previous)).then_some(best))
     }
@@ -94,7 +116,7 @@ impl<R: Ranker> Greedy<R> {
 
 impl<R: Ranker> Policy for Greedy<R> {
     fn act(&mut self, env: &CorefEnv, _: &mut Rng) -> Result<Action, Error> {
-        Ok(self.next_merge(env)?.map_or(Action::Stop, |best| best.action))
+        Ok(self.next_merge(env, |_| false)?.map_or(Action::Stop, |best| best.action))
     }
 }
 

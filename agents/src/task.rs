@@ -1,5 +1,6 @@
 //! The little that an update rule knows of an environment.
 
+use corefgym_env::Step;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -14,6 +15,13 @@ pub struct Outcome {
     pub terminated: bool,
     /// Whether the episode was cut short, with future reward still to be had.
     pub truncated: bool,
+}
+
+impl From<Step<'_>> for Outcome {
+    #[inline]
+    fn from(Step { reward, terminated, truncated, .. }: Step<'_>) -> Self {
+        Self { reward, terminated, truncated }
+    }
 }
 
 /// The size of a task's rows.

@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::net::{self, Batch, LANES, Net, Trainer};
+use crate::net::{self, Batch, Net, Trainer};
 use crate::regressor::{BadParameter, Input, Predictor, Regressor, Samples};
 
 /// Samples in each step of Adam.
@@ -112,18 +112,10 @@ impl Regressor for MlpParams {
     type Model = Mlp;
 
     fn check(&self) -> Result<(), BadParameter> {
-        let Self { ref hidden, passes, rate, weight_decay } = *self;
-        let layers = hidden.len() as f64;
-        BadParameter::unless((1.0..=8.0).contains(&layers), "hidden's length", layers, "1 to 8")?;
-        for &width in hidden {
-            BadParameter::unless((1..=4096).contains(&width), "a width", width, "1 to 4,096")?;
-        }
-        let fits = usize::from(hidden[0]).is_multiple_of(LANES);
-        BadParameter::unless(fits, "the first width", hidden[0], "a multiple of 16")?;
-        BadParameter::unless(passes > 0, "passes", passes, "at least 1")?;
-        BadParameter::unless(rate > 0.0 && rate <= 1.0, "rate", rate, "above 0 and at most 1")?;
-        let is_fraction = (0.0..=1.0).contains(&weight_decay);
-        BadParameter::unless(is_fraction, "weight_decay", weight_decay, "from 0 to 1")
+        let passes = self.passes;
+        net::check_hidden(self.hidden.iter().map(|&width| width.into()))?;
+        BadParameter::unless((1..=1000).contains(&passes), "passes", passes, "from 1 to 1,000")?;
+        net::check_rates(self.rate, self.weight_decay)
     }
 
     fn fit(&self, samples: &Samples, previous: Option<&Mlp>, seed: u64) -> Mlp {

@@ -40,13 +40,33 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
+use crate::regressor::BadParameter;
 pub use trainer::Trainer;
 
 /// An active input: its index and its value.
 pub type Input = (u32, f32);
 
 /// The first layer's width must be a multiple of this.
-pub const LANES: usize = 16;
+const LANES: usize = 16;
+
+/// Passes if a network can have hidden layers of these widths, and train in modest memory.
+pub fn check_hidden(widths: impl ExactSizeIterator<Item = usize>) -> Result<(), BadParameter> {
+    let layers = widths.len();
+    let name = "the number of hidden layers";
+    BadParameter::unless((1..=8).contains(&layers), name, layers as f64, "from 1 to 8")?;
+    widths.enumerate().try_for_each(|(depth, width)| {
+        let fits = (1..=512).contains(&width) && (depth > 0 || width.is_multiple_of(LANES));
+        let allowed = "from 1 to 512, and in the first layer a multiple of 16";
+        BadParameter::unless(fits, "a hidden width", width as f64, allowed)
+    })
+}
+
+/// Passes if Adam can have this step size and weight decay.
+pub fn check_rates(rate: f32, weight_decay: f32) -> Result<(), BadParameter> {
+    BadParameter::unless(rate > 0.0 && rate <= 0.1, "rate", rate, "above 0 and at most 0.1")?;
+    let is_fraction = (0.0..=1.0).contains(&weight_decay);
+    BadParameter::unless(is_fraction, "weight_decay", weight_decay, "from 0 to 1")
+}
 
 /// A network's weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,11 +82,6 @@ struct Layer {
     #[serde(with = "halves")]
     weights: Vec<f32>,
 }
-
-/// Stored weights that make no network.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("a network's layers do not fit together, or its weights are not finite")]
-pub struct MalformedNet;
 
 /// The activations of some examples, layer by layer. It is reused from batch to batch.
 #[derive(Clone, Debug, Default)]
@@ -93,7 +108,7 @@ impl Net {
     /// A network with random weights. `widths` are those of the hidden layers, then the outputs.
     ///
     /// # Panics
-    /// If there is no hidden layer, or the first one's width is not a multiple of [`LANES`].
+    /// If there is no hidden layer, or the first one's width is not a multiple of 16.
     pub fn new(inputs: usize, widths: &[usize], rng: &mut impl Rng) -> Self {
         let fan_ins = std::iter::once(inputs).chain(widths.iter().copied());
         let layers = fan_ins.zip(widths).enumerate().map(|(depth, (fan_in, &width))| {
@@ -122,8 +137,7 @@ impl Net {
         self.layers[self.layers.len() - 1].width
     }
 
-    /// Every weight, to round or inspect.
-    pub fn weights_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+    fn weights_mut(&mut self) -> impl Iterator<Item = &mut f32> {
         self.layers.iter_mut().flat_map(|layer| &mut layer.weights)
     }
 
@@ -149,6 +163,7 @@ impl Net {
     ///
     /// # Panics
     /// If an index is not below [`inputs`](Self::inputs).
+    #[inline]
     pub fn embed(&self, inputs: &[Input], sums: &mut [f32]) {
         let (table, blocks) = (self.layers[0].weights.as_chunks::<LANES>().0, self.width() / LANES);
         let (fours, rest) = sums.as_chunks_mut::<LANES>().0.as_chunks_mut::<4>();
@@ -218,19 +233,19 @@ fn matrix_mut(values: &mut [f32], width: usize) -> ArrayViewMut2<'_, f32> {
 }
 
 impl TryFrom<Vec<Layer>> for Net {
-    type Error = MalformedNet;
+    type Error = &'static str;
 
-    fn try_from(layers: Vec<Layer>) -> Result<Self, MalformedNet> {
+    fn try_from(layers: Vec<Layer>) -> Result<Self, Self::Error> {
         let is_whole = |Layer { width, weights }: &Layer| {
             !weights.is_empty()
                 && weights.len().is_multiple_of(*width)
-                && weights.iter().all(|weight| weight.is_finite())
+                && weights.iter().filter(|weight| weight.is_finite()).count() == weights.len()
         };
         let fits = layers.len() > 1
             && layers.iter().all(is_whole)
             && layers[0].width.is_multiple_of(LANES)
             && layers.windows(2).all(|pair| pair[0].width == pair[1].fan_in());
-        if fits { Ok(Self { layers }) } else { Err(MalformedNet) }
+        fits.then_some(Self { layers }).ok_or("a network's layers do not fit, or are not finite")
     }
 }
 

@@ -38,9 +38,7 @@ pub fn passive_aggressive_step(loss: f32, squared_norm: f32, cap: f32) -> f32 {
 ///
 /// let mut weights = Averaged::new(2);
 /// for (row, sign) in [([1.0, 0.0], 1.0), ([0.0, 1.0], -1.0)] {
-///     if sign * weights.dot(&row) <= 0.0 {
-///         weights.add_row(&row, sign);
-///     }
+///     weights.add_row(&row, sign);
 ///     weights.tick();
 /// }
 /// assert_eq!(weights.current(), [1.0, -1.0]);
@@ -65,15 +63,9 @@ impl Averaged {
         &self.weights
     }
 
-    /// The current weights' dot product with `row`.
-    pub fn dot(&self, row: &[f32]) -> f32 {
-        debug_assert_eq!(row.len(), self.weights.len());
-        self.weights.iter().zip(row).map(|(weight, value)| weight * value).sum()
-    }
-
     /// Adds `change` to one weight.
     #[inline]
-    pub fn add(&mut self, index: usize, change: f32) {
+    fn add(&mut self, index: usize, change: f32) {
         self.weights[index] += change;
         self.missed[index] += f64::from(change) * self.examples as f64;
     }
@@ -156,7 +148,7 @@ mod tests {
             }
             let means = dense.means();
             let resolution = means.iter().fold(1e-3f32, |most, mean| most.max(mean.abs())) / 127.0;
-            let frozen = Classifier::try_from(Vec::from(sparse.freeze(usize::MAX))).unwrap();
+            let frozen = Classifier::decode(&Vec::from(sparse.freeze(usize::MAX))).unwrap();
             let mut scores = [0.0; MAX_CLASSES];
             for feature in 0..keys {
                 let row = feature as usize * 40..(feature as usize + 1) * 40;
@@ -174,7 +166,7 @@ mod tests {
             if let Some(count) = bytes.get_mut(5..9) {
                 count.copy_from_slice(&[rows, 0, 0, 0]);
             }
-            if let Ok(classifier) = Classifier::try_from(bytes) {
+            if let Some(classifier) = Classifier::decode(&bytes) {
                 classifier.score(&[0, 1, u32::MAX], &mut [0.0; MAX_CLASSES]);
             }
         }

@@ -47,7 +47,7 @@ impl Default for TreeParams {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BoostParams {
-    /// The most trees.
+    /// The most trees, from 1 to 10,000.
     pub trees: u16,
     /// The most leaves in a tree, from 2 to 1,024.
     pub leaves: u16,
@@ -97,7 +97,7 @@ impl Regressor for BoostParams {
 
     fn check(&self) -> Result<(), BadParameter> {
         let Self { trees, leaves, min_weight, rate, row_share, field_share } = *self;
-        BadParameter::unless(trees > 0, "trees", trees, "at least 1")?;
+        BadParameter::unless((1..=10_000).contains(&trees), "trees", trees, "from 1 to 10,000")?;
         BadParameter::unless((2..=1024).contains(&leaves), "leaves", leaves, "from 2 to 1,024")?;
         let is_positive = min_weight > 0.0 && min_weight.is_finite();
         BadParameter::unless(is_positive, "min_weight", min_weight, "finite and above 0")?;

@@ -220,17 +220,18 @@ impl Config {
     /// Passes if every setting is in range.
     pub fn check(&self) -> Result<(), Error> {
         check_version(self.version)?;
-        corefgym_env::Error::require(self.epochs > 0, "epochs", 0.0, "at least 1")?;
+        let require = corefgym_env::Error::require;
+        require(
+            (1..=100_000).contains(&self.epochs),
+            "epochs",
+            self.epochs.into(),
+            "from 1 to 100,000",
+        )?;
+        require((2..=100).contains(&self.folds), "folds", self.folds as f64, "from 2 to 100")?;
         if let Stopping::Fixed(rule) = self.stop {
             rule.check()?;
         }
         self.env.rules()?;
-        corefgym_env::Error::require(
-            (2..=100).contains(&self.folds),
-            "folds",
-            self.folds as f64,
-            "from 2 to 100",
-        )?;
         self.linear.check()?;
         self.fitted.check()?;
         self.perceptron.check()?;

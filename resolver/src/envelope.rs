@@ -46,8 +46,8 @@ impl Envelope {
         if (body.len() as u64) < length {
             return Err(cut_off(length.saturating_add(HEADER as u64)));
         }
-        if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
-            return Err(self.damaged("its checksum is wrong"));
+        if body.len() as u64 != length || crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+            return Err(self.damaged("its length or its checksum is wrong"));
         }
         postcard::from_bytes(body).map_err(|cause| self.damaged(cause))
     }

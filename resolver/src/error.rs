@@ -27,6 +27,9 @@ pub enum Error {
     #[error("{document} has no coreference annotation to learn from or to tune on")]
     Unannotated { document: String },
 
+    #[error("{document} has {found} {what}, and the limit is {limit}: split it")]
+    TooLarge { document: String, what: &'static str, found: usize, limit: usize },
+
     #[error(transparent)]
     Syntax(#[from] corefgym_syntax::Error),
 
@@ -35,8 +38,17 @@ pub enum Error {
     )]
     NoDetector,
 
+    #[error(
+        "no training episode took a step: the documents have no links, or env.cluster_fraction \
+         ends each one at once"
+    )]
+    NoSteps,
+
     #[error("hints are read only with learned inputs and predicted mentions")]
     UnusedHints,
+
+    #[error("the hint {document} has no syntax: parse it first")]
+    UnparsedHint { document: String },
 
     #[error("the mention vectors {problem}")]
     Vectors { problem: String },

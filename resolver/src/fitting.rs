@@ -1,7 +1,8 @@
 //! What the resolver's networks share: their training loop, their losses and their stored form.
 
 use corefgym_agents::Rng;
-use corefgym_learn::net::{Input, Net, Trainer};
+use corefgym_learn::net::{self, Input, Net, Trainer};
+use corefgym_learn::regressor::BadParameter;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -25,29 +26,12 @@ pub struct NetParams {
 impl NetParams {
     pub(crate) fn check(&self) -> Result<(), corefgym_env::Error> {
         use corefgym_env::Error;
-        let first = self.hidden.first().copied().unwrap_or(0);
-        Error::require(
-            first > 0 && first % 16 == 0,
-            "the first hidden width",
-            first as f64,
-            "a multiple of 16",
-        )?;
-        for &width in &self.hidden {
-            Error::require(
-                (1..=4096).contains(&width),
-                "a hidden width",
-                width as f64,
-                "from 1 to 4096",
-            )?;
-        }
-        Error::require(self.epochs > 0, "a network's epochs", 0.0, "at least 1")?;
-        Error::require(
-            self.rate > 0.0 && self.rate <= 0.1,
-            "rate",
-            self.rate.into(),
-            "above 0 and at most 0.1",
-        )?;
-        Error::require_fraction("weight_decay", self.weight_decay.into())?;
+        let named =
+            |BadParameter { name, value, allowed }| Error::Parameter { name, value, allowed };
+        net::check_hidden(self.hidden.iter().copied()).map_err(named)?;
+        net::check_rates(self.rate, self.weight_decay).map_err(named)?;
+        let is_modest = (1..=1000).contains(&self.epochs);
+        Error::require(is_modest, "a network's epochs", self.epochs.into(), "from 1 to 1,000")?;
         Error::require(
             (0.0..1.0).contains(&self.dropout),
             "dropout",

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use corefgym_corpus::{Document, Mention};
 use corefgym_env::{Clustering, Instance, Schema};
-use corefgym_features::{Extractor, PairFeature};
+use corefgym_features::{CandidateRule, Extractor, PairFeature};
 use ndarray::Array2;
 
 use crate::detector::Mentions;
-use crate::flagship::{self, Networks, Tie};
-use crate::{Config, Error};
+use crate::flagship::{self, Networks, Rivals, Tie};
+use crate::{Config, Error, limits};
 
 /// Dense vectors of your own for each mention, such as a transformer's. The flagship's networks
 /// read them, and the cosine of each pair. They must not be made from the gold entities.
@@ -60,6 +60,13 @@ impl Sources {
     }
 }
 
+/// A document's instance, and what is decided by rule beside it.
+pub(crate) struct Problem {
+    pub instance: Instance,
+    pub ties: Vec<Tie>,
+    pub rivals: Rivals,
+}
+
 #[derive(Clone)]
 pub(crate) struct Inputs {
     pub sources: Sources,
@@ -71,18 +78,26 @@ impl Inputs {
         if self.networks.is_some() { &flagship::SCHEMA } else { self.sources.extractor.schema() }
     }
 
-    pub fn instance(
+    pub fn problem(
         &self,
         document: &Document,
         mentions: &Mentions,
         gold: Option<Clustering>,
-    ) -> Result<(Instance, Vec<Tie>), Error> {
+    ) -> Result<Problem, Error> {
+        let (extractor, spans) = (&self.sources.extractor, &mentions.spans);
+        // All pairs have the environment's own, lower limit.
+        if let rule @ CandidateRule::Sparse(_) = extractor.config().candidates {
+            let pairs =
+                self.networks.as_ref().map_or(limits::PLAIN_PAIRS, |_| limits::SCORED_PAIRS);
+            limits::check_pairs(document, spans.len(), rule, pairs)?;
+        }
         match &self.networks {
-            Some(networks) => networks.instance(&self.sources, document, mentions, gold),
-            None => Ok((
-                self.sources.extractor.instance_of(document, &mentions.spans, gold)?,
-                Vec::new(),
-            )),
+            Some(networks) => networks.problem(&self.sources, document, mentions, gold),
+            None => Ok(Problem {
+                instance: extractor.instance_of(document, spans, gold)?,
+                ties: Vec::new(),
+                rivals: Rivals::default(),
+            }),
         }
     }
 }

@@ -15,22 +15,26 @@ pub fn needs_parsing(document: &Document) -> bool {
 }
 
 /// The document with syntax: its own or, where that is lacking, the shipped parser's.
-pub(crate) fn with_syntax(document: &Document) -> Cow<'_, Document> {
+pub(crate) fn with_syntax(document: &Document, mentions: MentionSource) -> Cow<'_, Document> {
     let mut document = Cow::Borrowed(document);
     if needs_parsing(&document) {
-        Parser::english().annotate(document.to_mut());
+        reparse(Parser::english(), document.to_mut(), mentions);
     }
     document
 }
 
 /// Replaces a document's syntax by a parser's. Given mentions take their heads from the new trees.
-/// Mentions to be predicted are only targets, and keep any heads that true trees gave them.
+/// Mentions to be predicted are only targets: they do not guide any new sentence breaks, and they
+/// keep any heads that true trees gave them.
 pub fn reparse(parser: &Parser, document: &mut Document, mentions: MentionSource) {
-    let kept = (mentions == MentionSource::Predicted && !needs_parsing(document))
-        .then(|| document.mentions.clone());
+    if mentions == MentionSource::Gold {
+        return parser.annotate(document);
+    }
+    let (lacked_trees, targets) = (needs_parsing(document), std::mem::take(&mut document.mentions));
     parser.annotate(document);
-    if let Some(mentions) = kept {
-        document.mentions = mentions;
+    document.mentions = targets;
+    if lacked_trees {
+        document.recompute_heads();
     }
 }
 

@@ -25,8 +25,14 @@ impl Pass {
     pub fn clear(&mut self) {
         self.inputs.clear();
         self.parts.clear();
-        self.rows.clear();
+        self.part_sums.clear();
         self.ended = 0;
+        self.clear_rows();
+    }
+
+    /// Starts on new rows that share the same parts, whose sums are kept. Not for training.
+    pub fn clear_rows(&mut self) {
+        self.rows.clear();
     }
 
     fn end(&mut self) -> Range<usize> {
@@ -48,9 +54,9 @@ impl Pass {
     pub fn forward(&mut self, net: &Net) -> &mut [f32] {
         let Self { inputs, parts, rows, part_sums, batch, .. } = self;
         let width = net.width();
-        part_sums.clear();
+        let summed = part_sums.len() / width;
         part_sums.resize(parts.len() * width, 0.0);
-        for (part, sums) in parts.iter().zip(part_sums.chunks_mut(width)) {
+        for (part, sums) in parts.iter().zip(part_sums.chunks_mut(width)).skip(summed) {
             net.embed(&inputs[part.clone()], sums);
         }
         net.start(batch, rows.len());

@@ -8,8 +8,8 @@ use corefgym_syntax::{ParsedText, Parser};
 use serde::{Deserialize, Serialize};
 
 use crate::config::by_name;
-use crate::model::Outcome;
-use crate::{Error, Extensions, MentionSource, Model};
+use crate::prediction::Outcome;
+use crate::{Error, Extensions, MentionSource, Model, limits};
 
 /// The annotation scheme of a shipped model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,7 +109,11 @@ impl Resolver {
     }
 
     /// Resolves a text as one document. A blank line ends a paragraph.
+    ///
+    /// # Errors
+    /// If it has more than 750,000 words and punctuation marks, or 300,000 mentions.
     pub fn resolve<'a>(&self, text: &'a str) -> Result<Resolution<'a>, Error> {
+        limits::check_text(text)?;
         let ParsedText { document, offsets } = Parser::english().parse_text(text)?;
         let Outcome { mentions, clustering, merges } =
             self.model.run(&document, MentionSource::Predicted)?;

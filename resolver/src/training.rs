@@ -16,9 +16,9 @@ use crate::detector::{Detector, Mentions, align};
 use crate::flagship::Networks;
 use crate::inputs::{Inputs, Sources};
 use crate::learners::Learner;
-use crate::parsing::with_syntax;
+use crate::parsing::{needs_parsing, with_syntax};
 use crate::{
-    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each,
+    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each, limits,
 };
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
@@ -106,10 +106,15 @@ impl<'a> Training<'a> {
         if !hints.is_empty() && !can_use_hints {
             return Err(Error::UnusedHints);
         }
+        if let Some(hint) = hints.iter().find(|hint| needs_parsing(&hint.document)) {
+            return Err(Error::UnparsedHint { document: hint.document.name().into_owned() });
+        }
         if let Some(document) = train.iter().chain(dev).find(|document| !document.has_coreference())
         {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
+        train.iter().try_for_each(limits::check_training)?;
+        dev.iter().try_for_each(limits::check_words)?;
         let mut checkpoints = checkpoint
             .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
         let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
@@ -132,6 +137,9 @@ impl<'a> Training<'a> {
         };
         for epoch in done..config.epochs {
             let point = experiment.epoch(learner.agent(), config.seed, epoch)?;
+            if point.effort.steps == 0 {
+                return Err(Error::NoSteps);
+            }
             checkpoints.as_mut().map(|it| it.save(epoch + 1, &learner)).transpose()?;
             observer(Progress::Epoch(&point));
         }
@@ -178,8 +186,8 @@ fn prepare(
     hints: &[Hint],
     observer: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Prepared, Error> {
-    let [train, dev] =
-        splits.map(|split| split.into_par_iter().map(with_syntax).collect::<Vec<_>>());
+    let parsed = |document| with_syntax(document, config.mentions);
+    let [train, dev] = splits.map(|split| split.into_par_iter().map(parsed).collect::<Vec<_>>());
     let train: Vec<&Document> = train.iter().map(AsRef::as_ref).collect();
     if train.iter().all(|document| document.mentions.len() < 2) {
         return Err(corefgym_agents::Error::NothingToLearn.into());
@@ -199,13 +207,14 @@ fn prepare(
 
     let mut inputs = Inputs { sources, networks: None };
     let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
-        inputs.instance(document, mentions, Some(align(document, &mentions.spans).1)).map(|it| it.0)
+        let gold = align(document, &mentions.spans).1;
+        Ok(inputs.problem(document, mentions, Some(gold))?.instance)
     };
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
         let hints: Vec<_> = hints
             .par_iter()
-            .filter_map(|hint| Some((hint, detector.as_ref()?.find(&with_syntax(&hint.document)))))
+            .filter_map(|hint| Some((hint, detector.as_ref()?.find(&hint.document))))
             .collect();
         let (networks, instances) = Networks::train(
             &config.networks,

@@ -144,8 +144,7 @@ impl<M: Predictor> Simulator for Replay<M> {
     }
 
     fn step(&mut self, merge: Merge) -> Result<Outcome, Error> {
-        let step = self.env.step(self.action(merge))?;
-        Ok(Outcome { reward: step.reward, terminated: step.terminated, truncated: step.truncated })
+        Ok(self.env.step(self.action(merge))?.into())
     }
 
     fn best_value(&mut self) -> Result<f32, Error> {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use corefgym_learn::regressor::{Input, Regressor, Samples};
+use corefgym_learn::regressor::{Input, Predictor, Regressor, Samples};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +109,12 @@ impl<R: Regressor, A: Copy + Sync> FittedLearner<R, A> {
         }
         if !samples.is_empty() {
             let model = self.params.regressor.fit(&samples, self.model.as_deref(), seed);
+            // A network that has overflowed gives no finite value at all, so one row tells.
+            let mut value = Vec::new();
+            model.predict(&[samples.row(0)], |row, field| row[field], &mut value);
+            if value.iter().any(|value| !value.is_finite()) {
+                return Err(Error::NonFiniteFit);
+            }
             self.model = Some(Arc::new(model));
         }
         Ok(())

@@ -71,7 +71,8 @@ impl<R: Regressor> FittedParams<R> {
         Error::require_fraction("persistence", self.persistence)?;
         Error::require_fraction("decay", self.decay)?;
         Error::require(self.batch != Some(0), "batch", 0.0, "at least 1")?;
-        Error::require(self.alternatives >= 0.0, "alternatives", self.alternatives, "at least 0")?;
+        let is_modest = (0.0..=1000.0).contains(&self.alternatives);
+        Error::require(is_modest, "alternatives", self.alternatives, "from 0 to 1,000")?;
         Error::require(self.max_samples > 0, "max_samples", 0.0, "at least 1")?;
         let named =
             |BadParameter { name, value, allowed }| Error::Parameter { name, value, allowed };

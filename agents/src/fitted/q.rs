@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use corefgym_env::{CorefEnv, Row, STATE_NAMES, Schema, Scored};
+use corefgym_env::{CorefEnv, Row, STATE_NAMES, Schema, Scored, Slot};
 use corefgym_learn::regressor::{Input, Predictor};
 use corefgym_learn::trees::Forest;
 use serde::{Deserialize, Serialize};
@@ -77,5 +77,9 @@ impl<M: Predictor> Ranker for FittedRanker<M> {
         let best = self.agenda.best(env)?;
         let q = self.agenda.values_mut();
         Ok(best.map(|best| Scored { value: best.value - q.stop_value(env), ..best }))
+    }
+
+    fn discard(&mut self, slot: Slot) -> bool {
+        self.agenda.discard(slot)
     }
 }

@@ -17,6 +17,11 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<f32>, D::Error> {
     let (high, low) = <(Halves, Halves)>::deserialize(deserializer)?;
-    let low = low.into_iter().chain(std::iter::repeat([0; 2]));
-    Ok(high.into_iter().zip(low).map(|([a, b], [c, d])| f32::from_be_bytes([a, b, c, d])).collect())
+    let bits = |half: [u8; 2]| u32::from(u16::from_be_bytes(half));
+    let mut values: Vec<_> =
+        high.into_iter().map(|half| f32::from_bits(bits(half) << 16)).collect();
+    for (value, half) in values.iter_mut().zip(low) {
+        *value = f32::from_bits(value.to_bits() | bits(half));
+    }
+    Ok(values)
 }

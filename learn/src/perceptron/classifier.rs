@@ -1,6 +1,7 @@
 //! The frozen multiclass perceptron, and its stored form.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::rows::{self, BLOCK, IDLE_CLASSES, Index, Row, Rows, SLOTS};
 use super::table::{Table, prefetch};
@@ -11,8 +12,8 @@ use super::{Scorer, Scores};
 /// It is stored as bytes, little-endian: the last class (`u8`), the scale (`f32`) and the number of
 /// rows (`u32`); then for each row, in order of feature, the feature's distance from the one before
 /// (LEB128), the number of its weights less one (`u8`), their classes (`u8`) and the weights (`i8`).
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Vec<u8>", try_from = "Vec<u8>")]
+#[derive(Clone, Debug, Serialize)]
+#[serde(into = "Vec<u8>")]
 pub struct Classifier {
     classes: usize,
     scale: f32,
@@ -41,12 +42,17 @@ impl Classifier {
             let row = self.dense[start..].as_flattened_mut();
             pairs.for_each(|(class, weight)| row[usize::from(class)] = weight);
         } else {
-            let row = self.sparse.grow(1);
-            self.index.set(feature, Row::Sparse(row));
             let (mut classes, mut weights) = (IDLE_CLASSES, [0; SLOTS]);
             pairs.enumerate().for_each(|(slot, pair)| (classes[slot], weights[slot]) = pair);
-            self.sparse[row] = [classes, weights.map(i8::cast_unsigned)];
+            self.insert_sparse(feature, [classes, weights.map(i8::cast_unsigned)]);
         }
+    }
+
+    #[inline]
+    fn insert_sparse(&mut self, feature: u32, slots: [[u8; SLOTS]; 2]) {
+        let row = self.sparse.grow(1);
+        self.index.set(feature, Row::Sparse(row));
+        self.sparse[row] = slots;
     }
 
     fn pairs(&self, row: Row) -> Vec<(u8, i8)> {
@@ -65,7 +71,8 @@ impl Classifier {
         pairs
     }
 
-    fn decode(mut bytes: &[u8]) -> Option<Self> {
+    /// This is most of the parser's start-up, so it does not branch on a number's or a row's length.
+    pub(super) fn decode(mut bytes: &[u8]) -> Option<Self> {
         let classes = usize::from(*bytes.split_off_first()?) + 1;
         let scale = f32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
         let rows = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?) as usize;
@@ -73,25 +80,45 @@ impl Classifier {
             return None;
         }
         let mut classifier = Self::with_capacity(classes, scale, rows);
-        let mut feature = 0u32;
+        let (mut feature, mut last_class) = (0u32, 0);
         for _ in 0..rows {
-            for shift in (0..32).step_by(7) {
-                let byte = *bytes.split_off_first()?;
-                feature = feature.checked_add(u32::from(byte & 0x7F) << shift)?;
-                if byte < 0x80 {
-                    break;
-                }
-            }
-            let len = usize::from(*bytes.split_off_first()?) + 1;
+            let word = first_word(bytes);
+            let digits = (!word & 0x80_8080_8080).trailing_zeros() as usize / 8 + 1;
+            let word = word & low_bytes(digits);
+            let distance = (0..5).fold(0, |sum, at| sum | (word >> (8 * at) & 0x7F) << (7 * at));
+            feature = feature.checked_add(distance.try_into().ok()?)?;
+            let len = usize::from(bytes.split_off(..=digits)?[digits]) + 1;
+            let row = bytes;
             let (members, weights) = bytes.split_off(..2 * len)?.split_at(len);
-            if members.iter().any(|&class| usize::from(class) >= classes) {
-                return None;
+            if len <= SLOTS {
+                let [members, weights] =
+                    [row, &row[len..]].map(|it| first_word(it) & low_bytes(len));
+                last_class = members.to_le_bytes().into_iter().fold(last_class, u8::max);
+                let idle = u64::from_le_bytes(IDLE_CLASSES) & !low_bytes(len);
+                classifier.insert_sparse(feature, [members | idle, weights].map(u64::to_le_bytes));
+            } else {
+                members.iter().max().filter(|&&class| usize::from(class) < classes)?;
+                let pairs = members.iter().zip(weights).map(|(&class, &it)| (class, it as i8));
+                classifier.insert(feature, pairs);
             }
-            let pairs = members.iter().zip(weights).map(|(&class, &weight)| (class, weight as i8));
-            classifier.insert(feature, pairs);
         }
-        bytes.is_empty().then_some(classifier)
+        (bytes.is_empty() && usize::from(last_class) < classes).then_some(classifier)
     }
+}
+
+/// The first eight bytes, little-endian, with zeros past the end.
+#[inline]
+fn first_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// A mask of the lowest `count` bytes, for a count of at least 1.
+#[inline]
+fn low_bytes(count: usize) -> u64 {
+    u64::MAX >> (64 - 8 * count.min(8))
 }
 
 impl From<Classifier> for Vec<u8> {
@@ -117,11 +144,10 @@ impl From<Classifier> for Vec<u8> {
     }
 }
 
-impl TryFrom<Vec<u8>> for Classifier {
-    type Error = &'static str;
-
-    fn try_from(bytes: Vec<u8>) -> Result<Self, Self::Error> {
-        Self::decode(&bytes).ok_or("the classifier's weights are damaged")
+impl<'de> Deserialize<'de> for Classifier {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::decode(Deserialize::deserialize(deserializer)?)
+            .ok_or_else(|| D::Error::custom("the classifier's weights are damaged"))
     }
 }
 

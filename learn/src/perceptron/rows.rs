@@ -93,22 +93,31 @@ impl Index {
     }
 
     /// Sets or replaces the row of `key`.
+    #[inline]
     pub fn set(&mut self, key: u32, row: Row) {
         if self.len * 2 >= self.buckets.len() * BUCKET {
-            let mut larger = Self::with_capacity(self.len * 2);
-            self.iter().for_each(|(key, row)| larger.set(key, row));
-            *self = larger;
+            self.double();
         }
         let mut at = self.home(key);
         loop {
             let [keys, rows] = &mut self.buckets[at];
-            if let Some(slot) = (0..BUCKET).find(|&slot| rows[slot] == 0 || keys[slot] == key) {
+            // The slots fill from the front, so a key's own comes before any empty one.
+            let fits = |slot: usize| u32::from((rows[slot] == 0) | (keys[slot] == key)) << slot;
+            let slot = (0..BUCKET).map(fits).sum::<u32>().trailing_zeros() as usize;
+            if slot < BUCKET {
                 self.len += usize::from(rows[slot] == 0);
                 (keys[slot], rows[slot]) = (key, row.pack());
                 return;
             }
             at = self.next(at);
         }
+    }
+
+    #[cold]
+    fn double(&mut self) {
+        let mut larger = Self::with_capacity(self.len * 2);
+        self.iter().for_each(|(key, row)| larger.set(key, row));
+        *self = larger;
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, Row)> {

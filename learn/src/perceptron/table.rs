@@ -34,6 +34,7 @@ impl<T: Pod> Table<T> {
     }
 
     /// Appends `count` zeros, and returns the index of the first.
+    #[inline]
     pub fn grow(&mut self, count: usize) -> usize {
         let start = self.len;
         if (start + count) * size_of::<T>() > self.memory.len() {
@@ -43,6 +44,7 @@ impl<T: Pod> Table<T> {
         start
     }
 
+    #[cold]
     fn copy(&self, capacity: usize) -> Self {
         let mut copy = Self { len: self.len, ..Self::with_capacity(capacity) };
         copy.copy_from_slice(self);

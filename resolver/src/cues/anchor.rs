@@ -1,10 +1,13 @@
 //! What is said of a word that may head a mention, and of the words where that may start or end.
 
+use std::sync::Arc;
+
+use corefgym_corpus::{Document, Word};
 use corefgym_features::lexicon::{first_name_gender, noun_senses};
 use hashbrown::HashMap;
 
 use super::mention::head_cues;
-use super::{Term, Words, bucket, cue, hash};
+use super::{Lists, Term, Words, bucket, cue, hash};
 
 /// How far a mention may reach before and after its head.
 const REACH_BEFORE: u32 = 16;
@@ -19,19 +22,21 @@ pub(crate) struct Anchor {
 
 /// A document's words, with the extent of the phrase that each one heads.
 pub(crate) struct Phrases {
-    pub words: Words,
+    pub words: Arc<Words>,
     /// First and last words, leaving out punctuation at the edges.
     extents: Vec<[u32; 2]>,
     /// By word: the highest phrase that starts there, and that ends there.
     tops: Vec<[Option<u32>; 2]>,
     /// By word: the uses of its stem before and after it.
     uses: Vec<[u32; 2]>,
-    senses: Vec<Vec<u32>>,
+    /// The cues of each distinct noun's senses, and by word, which of those lists is its own.
+    senses: Lists,
+    sense_lists: Vec<Option<u32>>,
 }
 
 impl Phrases {
-    pub fn new(document: &corefgym_corpus::Document) -> Self {
-        let words = Words::new(document);
+    pub fn new(document: &Document) -> Self {
+        let words = Arc::new(Words::new(document));
         let mut order: Vec<u32> =
             (0..words.len()).filter(|&word| words[word].parent.is_none()).collect();
         let mut next = 0;
@@ -58,7 +63,20 @@ impl Phrases {
             .zip(before)
             .map(|(word, before)| [before, counts[&words[word].stem] - before])
             .collect();
-        Self { extents, tops, uses, senses: document.words.iter().map(sense_cues).collect(), words }
+
+        let (mut senses, mut nouns) = (Lists::default(), HashMap::new());
+        let mut sense_lists = vec![None; extents.len()];
+        for (word, list) in document.words.iter().zip(&mut sense_lists) {
+            if matches!(&*word.upos, "NOUN" | "PROPN") {
+                *list =
+                    Some(*nouns.entry((&word.lemma, word.upos == "PROPN")).or_insert_with(|| {
+                        sense_cues(word, &mut senses.items);
+                        senses.close();
+                        senses.len() as u32 - 1
+                    }));
+            }
+        }
+        Self { words, extents, tops, uses, senses, sense_lists }
     }
 
     /// The anchors of some words. Function words never head a mention.
@@ -117,7 +135,9 @@ impl Phrases {
         let (governor, [before, after]) = (words.or_nothing(term.parent), self.uses[head as usize]);
         let [first, last] = self.extents[head as usize];
         head_cues(words, head, out);
-        out.extend(&self.senses[head as usize]);
+        if let Some(list) = self.sense_lists[head as usize] {
+            out.extend_from_slice(self.senses.get(list as usize));
+        }
         out.extend([
             cue!("anchor", coordinates, term.upos, term.relation),
             cue!("head form", term.form),
@@ -208,10 +228,7 @@ impl Phrases {
     }
 }
 
-fn sense_cues(word: &corefgym_corpus::Word) -> Vec<u32> {
-    if !matches!(&*word.upos, "NOUN" | "PROPN") {
-        return Vec::new();
-    }
+fn sense_cues(word: &Word, out: &mut Vec<u32>) {
     let lemma = word.lemma.to_lowercase();
     let senses: Vec<_> = noun_senses(&lemma).take(3).collect();
     let ancestors = senses.first().into_iter().flat_map(|sense| sense.ancestors().skip(1));
@@ -222,9 +239,6 @@ fn sense_cues(word: &corefgym_corpus::Word) -> Vec<u32> {
         first_name_gender(&lemma).is_some(),
         word.upos == "PROPN"
     );
-    ancestors
-        .map(|ancestor| cue!("ancestor", u32::from(ancestor)))
-        .chain(classes)
-        .chain([known])
-        .collect()
+    out.extend(ancestors.map(|ancestor| cue!("ancestor", u32::from(ancestor))));
+    out.extend(classes.chain([known]));
 }

@@ -4,12 +4,14 @@
 //! saved models see. Add templates freely: a model ignores those that it has not met.
 
 pub(crate) mod anchor;
+mod lists;
 pub(crate) mod mention;
 pub(crate) mod pair;
 mod vocabulary;
 mod words;
 
-pub(crate) use vocabulary::{Lists, Vocabulary};
+pub(crate) use lists::Lists;
+pub(crate) use vocabulary::Vocabulary;
 pub(crate) use words::{Term, Words};
 
 /// FNV-1a, which is the same on every platform and release.

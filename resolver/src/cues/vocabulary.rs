@@ -1,37 +1,12 @@
-//! The cues that a model knows, and lists of them.
+//! The cues that a model knows.
+
+use std::ops::Range;
 
 use corefgym_learn::net::Input;
 use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-/// Many short lists, end to end.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Lists {
-    /// Push onto this, then [`close`](Self::close) the list.
-    pub items: Vec<u32>,
-    ends: Vec<usize>,
-}
-
-impl Lists {
-    pub fn close(&mut self) {
-        self.ends.push(self.items.len());
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    /// Where a list lies among all the items.
-    #[inline]
-    pub fn range(&self, list: usize) -> std::ops::Range<usize> {
-        list.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[list]
-    }
-
-    #[inline]
-    pub fn get(&self, list: usize) -> &[u32] {
-        &self.items[self.range(list)]
-    }
-}
+use super::Lists;
 
 /// Numbers the cues that a network has weights for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,24 +38,33 @@ impl Vocabulary {
         self.cues.len() as u32
     }
 
-    /// Adds the inputs of those cues that it knows.
-    pub fn inputs(&self, cues: impl Iterator<Item = u32>, out: &mut Vec<Input>) {
-        out.extend(cues.filter_map(|cue| Some((*self.numbers.get(&cue)?, 1.0))));
+    /// Empties `cues`, and adds the inputs of those that it knows.
+    pub fn inputs(&self, cues: &mut Vec<u32>, out: &mut Vec<Input>) {
+        let all = 0..cues.len();
+        let kept = self.number_within(cues, all, 0);
+        out.extend(cues.drain(..).take(kept).map(|number| (number, 1.0)));
     }
 
     /// Replaces each cue by its number, and drops those that it does not know.
     pub fn number(&self, lists: &mut Lists) {
         let (mut read, mut kept) = (0, 0);
         for end in &mut lists.ends {
-            for at in read..*end {
-                if let Some(&number) = self.numbers.get(&lists.items[at]) {
-                    lists.items[kept] = number;
-                    kept += 1;
-                }
-            }
+            kept = self.number_within(&mut lists.items, read..*end, kept);
             read = std::mem::replace(end, kept);
         }
         lists.items.truncate(kept);
+    }
+
+    /// Writes the numbers of the known cues in `range` from `start` on, and returns their end.
+    #[inline]
+    fn number_within(&self, items: &mut [u32], range: Range<usize>, start: usize) -> usize {
+        range.fold(start, |end, at| match self.numbers.get(&items[at]) {
+            Some(&number) => {
+                items[end] = number;
+                end + 1
+            }
+            None => end,
+        })
     }
 }
 

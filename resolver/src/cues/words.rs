@@ -8,7 +8,7 @@ use corefgym_syntax::word_cluster;
 use super::{Lists, hash, mix};
 
 /// One word. Its text is in lower case.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub form: u32,
     pub lemma: u32,
@@ -38,7 +38,7 @@ impl Term {
 pub(crate) struct Words {
     terms: Vec<Term>,
     children: Lists,
-    pub sentences: Vec<SentenceTerms>,
+    sentences: Vec<SentenceTerms>,
     pub has_speakers: bool,
 }
 
@@ -85,16 +85,8 @@ impl Words {
             sentences.push(SentenceTerms { words: sentence.words.clone(), turn, root });
         }
 
-        let mut arcs: Vec<(u32, u32)> =
-            (0..).zip(&terms).filter_map(|(at, term)| Some((term.parent?, at))).collect();
-        arcs.sort_unstable();
-        let (mut children, mut arcs) = (Lists::default(), arcs.into_iter().peekable());
-        for parent in 0..terms.len() as u32 {
-            children.items.extend(
-                std::iter::from_fn(|| arcs.next_if(|arc| arc.0 == parent)).map(|arc| arc.1),
-            );
-            children.close();
-        }
+        let arcs = (0..).zip(&terms).filter_map(|(at, term)| Some((term.parent?, at)));
+        let children = Lists::grouped(terms.len(), arcs);
         let has_speakers = document.sentences.iter().any(|sentence| sentence.speaker.is_some());
         Self { terms, children, sentences, has_speakers }
     }

@@ -5,14 +5,16 @@ mod alignment;
 mod lesson;
 mod spans;
 
+use std::sync::Arc;
+
 use corefgym_agents::{Rng, seeded};
 use corefgym_corpus::{Document, Mention};
 use corefgym_learn::net::Net;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::cues::Vocabulary;
 use crate::cues::anchor::{Anchor, Phrases};
+use crate::cues::{Lists, Vocabulary, Words};
 use crate::fitting::{Dropout, NetParams, choice_slopes, sigmoid};
 use crate::folds::cross_fit;
 use crate::pass::{Pass, stretches};
@@ -60,15 +62,16 @@ impl DetectorParams {
 }
 
 /// Spans to cluster, in order, each with its chance of being a mention.
-#[derive(Clone, Debug, Default)]
 pub(crate) struct Mentions {
     pub spans: Vec<Mention>,
     pub chances: Vec<f32>,
+    /// The words that they were found among, or `None` if they were given.
+    pub found_in: Option<Arc<Words>>,
 }
 
 impl Mentions {
     pub fn given(spans: Vec<Mention>) -> Self {
-        Self { chances: vec![1.0; spans.len()], spans }
+        Self { chances: vec![1.0; spans.len()], spans, found_in: None }
     }
 }
 
@@ -130,7 +133,8 @@ impl Detector {
                 pass,
             )
         });
-        spans::nested(found.flatten_iter().collect())
+        let (spans, chances) = spans::nested(found.flatten_iter().collect());
+        Mentions { spans, chances, found_in: Some(Arc::clone(&phrases.words)) }
     }
 
     fn find_in(
@@ -141,42 +145,45 @@ impl Detector {
     ) -> Vec<(Mention, f32)> {
         let mut cues = Vec::new();
         pass.clear();
-        for &anchor in &anchors {
+        let mut parts = Vec::with_capacity(anchors.len());
+        for anchor in anchors {
             phrases.anchor_cues(anchor, &mut cues);
-            self.cues.inputs(cues.drain(..), &mut pass.inputs);
-            pass.end_row([None; 2]);
+            self.cues.inputs(&mut cues, &mut pass.inputs);
+            let part = pass.end_part();
+            pass.end_row([Some(part), None]);
+            parts.push((anchor, part));
         }
         let chances =
             pass.forward(&self.net).chunks(OUTPUTS).map(|outputs| sigmoid(outputs[IS_MENTION]));
-        let likely: Vec<_> = anchors
-            .into_iter()
-            .zip(chances)
-            .filter(|&(_, chance)| chance >= self.least_chance)
-            .collect();
+        let likely: Vec<_> =
+            parts.into_iter().zip(chances).filter(|it| it.1 >= self.least_chance).collect();
 
-        pass.clear();
-        for &(anchor, _) in &likely {
-            phrases.anchor_cues(anchor, &mut cues);
-            self.cues.inputs(cues.drain(..), &mut pass.inputs);
-            let part = pass.end_part();
+        pass.clear_rows();
+        let mut edges = Lists::default();
+        for &((anchor, part), _) in &likely {
             for side in 0..2 {
-                for edge in phrases.edges(anchor, side) {
+                edges.items.extend(phrases.edges(anchor, side));
+                edges.close();
+                for &edge in edges.get(edges.len() - 1) {
                     phrases.edge_cues(anchor, side, edge, &mut cues);
-                    self.cues.inputs(cues.drain(..), &mut pass.inputs);
+                    self.cues.inputs(&mut cues, &mut pass.inputs);
                     pass.end_row([Some(part), None]);
                 }
             }
         }
-        let mut logits = pass.forward(&self.net).chunks(OUTPUTS).map(|outputs| outputs[IS_EDGE]);
-        let mention = |(anchor, chance): (Anchor, f32)| {
+        let rows = pass.forward(&self.net).as_chunks::<OUTPUTS>().0;
+        let mention = |(at, ((anchor, _), chance)): (usize, ((Anchor, _), f32))| {
             let [first, last] = [0, 1].map(|side| {
-                let best =
-                    phrases.edges(anchor, side).zip(&mut logits).max_by(|a, b| a.1.total_cmp(&b.1));
-                best.map_or(anchor.head, |best| best.0)
+                let by_logit =
+                    |&a: &usize, &b: &usize| rows[a][IS_EDGE].total_cmp(&rows[b][IS_EDGE]);
+                edges
+                    .range(2 * at + side)
+                    .max_by(by_logit)
+                    .map_or(anchor.head, |it| edges.items[it])
             });
             (Mention::new(first..last + 1, anchor.head), chance)
         };
-        likely.into_iter().map(mention).collect()
+        likely.into_iter().enumerate().map(mention).collect()
     }
 }
 

@@ -4,10 +4,8 @@ use std::cmp::Reverse;
 
 use corefgym_corpus::Mention;
 
-use super::Mentions;
-
 /// The spans in document order, without repeats or crossings: of two that clash, the likelier stays.
-pub(super) fn nested(mut found: Vec<(Mention, f32)>) -> Mentions {
+pub(super) fn nested(mut found: Vec<(Mention, f32)>) -> (Vec<Mention>, Vec<f32>) {
     found.sort_by(|(a, of_a), (b, of_b)| {
         (a.start, Reverse(a.end)).cmp(&(b.start, Reverse(b.end))).then(of_b.total_cmp(of_a))
     });
@@ -24,8 +22,7 @@ pub(super) fn nested(mut found: Vec<(Mention, f32)>) -> Mentions {
             open.push(index);
         }
     }
-    let (spans, chances) = found.into_iter().zip(stays).filter(|it| it.1).map(|it| it.0).unzip();
-    Mentions { spans, chances }
+    found.into_iter().zip(stays).filter(|it| it.1).map(|it| it.0).unzip()
 }
 
 #[cfg(test)]
@@ -35,13 +32,13 @@ mod tests {
     #[test]
     fn the_likelier_of_two_clashing_spans_stays() {
         let found = [(4..7, 0.4), (0..3, 0.5), (2..5, 0.9), (2..5, 0.3), (3..4, 0.2), (0..9, 0.1)];
-        let kept = nested(
+        let (spans, chances) = nested(
             found
                 .into_iter()
                 .map(|(span, chance)| (Mention::new(span.clone(), span.start), chance))
                 .collect(),
         );
-        assert_eq!(Vec::from_iter(kept.spans.iter().map(Mention::span)), [0..9, 2..5, 3..4]);
-        assert_eq!(kept.chances, [0.1, 0.9, 0.2]);
+        assert_eq!(Vec::from_iter(spans.iter().map(Mention::span)), [0..9, 2..5, 3..4]);
+        assert_eq!(chances, [0.1, 0.9, 0.2]);
     }
 }

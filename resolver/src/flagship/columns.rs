@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use corefgym_env::{Aggregate, Candidates, Clustering, Column, Error, Instance, Schema};
+use corefgym_env::{Aggregate, Candidates, Clustering, Column, Error, Instance, Pair, Schema};
 use corefgym_features::{Agreement, Form, Gender, Number, Pronoun, Properties};
 use ndarray::Array2;
 
@@ -156,33 +156,29 @@ impl Scored<'_> {
             detected: evidence.chances[second as usize],
             guesses,
         };
-        let each =
-            evidence.pairs.iter().zip(&evidence.links).map(|(&pair, &link)| {
-                (pair, subject(pair.first, pair.second, Some(link as usize)))
-            });
-        let (pairs, subjects): (Vec<_>, Vec<_>) = each
-            .filter(|(pair, it)| {
-                passage(pair.first, evidence.len()) == passage(pair.second, evidence.len())
-                    && it.choice.max(it.pairwise) >= least_chance
-            })
-            .unzip();
+        let is_kept = |pair: Pair, link: usize| {
+            scores.choice[link].max(scores.pairwise[link]) >= least_chance
+                && passage(pair.first, evidence.len()) == passage(pair.second, evidence.len())
+        };
+        let links_of = |later: usize| {
+            let pair = move |link| Pair::new(evidence.antecedents.items[link], later as u32);
+            evidence.antecedents.range(later).map(move |link| (pair(link), link))
+        };
+        let mut kept: Vec<_> =
+            (0..evidence.len()).flat_map(links_of).filter(|it| is_kept(it.0, it.1)).collect();
+        kept.sort_unstable();
 
         Instance::builder(Arc::clone(&SCHEMA), evidence.len())
-            .candidates(Candidates::Sparse(pairs.clone()))
+            .candidates(Candidates::Sparse(kept.iter().map(|it| it.0).collect()))
             .gold(gold)
             .labels(evidence.analysis.labels().to_vec())
             .build(|column, asked, values| {
-                let value =
-                    |subject: &Subject<'_>| (SIGNALS[column].value)(subject).clamp(0.0, 1.0);
-                match pairs.binary_search(&asked[0]) {
-                    Ok(start) => values
-                        .iter_mut()
-                        .zip(&subjects[start..])
-                        .for_each(|(out, it)| *out = value(it)),
-                    Err(_) => values
-                        .iter_mut()
-                        .zip(asked)
-                        .for_each(|(out, it)| *out = value(&subject(it.first, it.first, None))),
+                // A column is asked for a run of the kept pairs, or for mentions on their own.
+                let (signal, start) =
+                    (SIGNALS[column], kept.binary_search_by_key(&asked[0], |it| it.0));
+                for (at, (out, pair)) in values.iter_mut().zip(asked).enumerate() {
+                    let link = start.ok().map(|start| kept[start + at].1);
+                    *out = (signal.value)(&subject(pair.first, pair.second, link)).clamp(0.0, 1.0);
                 }
             })
     }

@@ -1,23 +1,27 @@
 //! Scores each candidate antecedent of each mention, against the others and against none.
 //!
 //! A link's first layer is the sum of three parts: the later mention's, the earlier one's, and the
-//! pair's. Each mention's parts are summed once for a whole passage.
+//! pair's. Each mention's parts are summed once for a whole batch.
+
+use std::borrow::Borrow;
+use std::ops::Range;
 
 use corefgym_agents::Rng;
 use corefgym_learn::net::Net;
 use hashbrown::HashMap;
 use ndarray::Array2;
+use rayon::prelude::*;
 
-use super::Evidence;
+use super::evidence::{Evidence, LinkCues};
 use super::typer::{GUESSES, TYPES};
 use crate::fitting::{Dropout, NetParams, choice_slopes, sigmoid, softmax};
 use crate::pass::{Pass, stretches};
 
 /// Mentions that are scored together, in training and in use.
-const TRAINING_PASSAGE: usize = 16;
-const PASSAGE: usize = 64;
-const PASSAGES_A_STEP: usize = 2;
-const HINTS_A_PASSAGE: usize = 8;
+const TRAINING_BATCH: usize = 16;
+const BATCH: usize = 64;
+const BATCHES_A_STEP: usize = 2;
+const HINTS_A_BATCH: usize = 8;
 
 /// The weight of the pairwise loss beside the ranking loss.
 const PAIRWISE_WEIGHT: f32 = 0.1;
@@ -50,13 +54,12 @@ impl Layout {
         self.no_link() + 2
     }
 
-    /// Gives each mention of a passage a row for each of its links, and then one for none.
+    /// Gives each mention of a batch a row for each of its links, and then one for none.
     fn fill(
         self,
         pass: &mut Pass,
-        evidence: &Evidence,
-        guesses: &Array2<f32>,
-        passage: impl Iterator<Item = usize>,
+        Reading { evidence, guesses, links }: Reading<'_>,
+        batch: impl Iterator<Item = usize>,
         dropout: &mut Dropout<'_>,
     ) {
         let mut part = |pass: &mut Pass, mention: usize, offset: u32| {
@@ -67,18 +70,14 @@ impl Layout {
         };
         let mut earlier_parts = HashMap::new();
         pass.clear();
-        for later in passage {
+        for later in batch {
             let later_part = part(pass, later, 0);
             for link in evidence.antecedents.range(later) {
                 let earlier = evidence.antecedents.items[link] as usize;
                 let earlier_part = *earlier_parts
                     .entry(earlier)
                     .or_insert_with(|| part(pass, earlier, self.mention_width()));
-                Dropout::none().inputs(
-                    evidence.link_cues.get(link),
-                    self.links_at(),
-                    &mut pass.inputs,
-                );
+                Dropout::none().inputs(links.get(link), self.links_at(), &mut pass.inputs);
                 pass.inputs
                     .push((self.no_link() + 1, EMPHASIS * type_agreement(guesses, earlier, later)));
                 pass.end_row([Some(later_part), Some(earlier_part)]);
@@ -90,7 +89,6 @@ impl Layout {
 }
 
 /// What the network makes of a document.
-#[derive(Clone, Default)]
 pub(super) struct LinkScores {
     /// By link: the chance that it is the later mention's choice.
     pub choice: Vec<f32>,
@@ -111,11 +109,18 @@ pub(super) struct Question {
     pub verdicts: Vec<Option<bool>>,
 }
 
+/// What the network reads of a document.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub evidence: &'a Evidence,
+    pub guesses: &'a Array2<f32>,
+    pub links: &'a LinkCues,
+}
+
 /// Some questions about one document.
 #[derive(Clone, Copy)]
 pub(super) struct Exercise<'a> {
-    pub evidence: &'a Evidence,
-    pub guesses: &'a Array2<f32>,
+    pub reading: Reading<'a>,
     pub questions: &'a [Question],
 }
 
@@ -137,28 +142,20 @@ pub(super) fn train(
     hints: &[Exercise<'_>],
     rng: &mut Rng,
 ) -> Net {
-    let passages = documents.iter().flat_map(|&Exercise { evidence, guesses, questions }| {
-        questions
-            .chunks(TRAINING_PASSAGE)
-            .map(move |questions| vec![Exercise { evidence, guesses, questions }])
+    let batches = documents.iter().flat_map(|&Exercise { reading, questions }| {
+        questions.chunks(TRAINING_BATCH).map(move |questions| vec![Exercise { reading, questions }])
     });
     let mut examples: Vec<_> =
-        passages.chain(hints.chunks(HINTS_A_PASSAGE).map(<[_]>::to_vec)).collect();
+        batches.chain(hints.chunks(HINTS_A_BATCH).map(<[_]>::to_vec)).collect();
     let mut pass = Pass::default();
     params.fit(
         [layout.inputs(), 2],
         &mut examples,
-        PASSAGES_A_STEP,
+        BATCHES_A_STEP,
         rng,
         |trainer, examples, dropout| {
-            for Exercise { evidence, guesses, questions } in examples.iter().flatten() {
-                layout.fill(
-                    &mut pass,
-                    evidence,
-                    guesses,
-                    questions.iter().map(|it| it.later),
-                    dropout,
-                );
+            for Exercise { reading, questions } in examples.iter().flatten() {
+                layout.fill(&mut pass, *reading, questions.iter().map(|it| it.later), dropout);
                 let mut rows = pass.forward(trainer.net()).as_chunks_mut().0;
                 for Question { verdicts, .. } in *questions {
                     slopes(
@@ -190,23 +187,45 @@ fn slopes(rows: &mut [[f32; 2]], verdicts: &[Option<bool>]) {
     }
 }
 
-pub(super) fn score(
+/// Scores every link. `links` gives the cues of at least those of some mentions.
+pub(super) fn score<L: Borrow<LinkCues>>(
     net: &Net,
     layout: Layout,
     evidence: &Evidence,
     guesses: &Array2<f32>,
+    links: impl Fn(Range<usize>) -> L + Sync,
 ) -> LinkScores {
-    let (mut scores, mut pass) = (LinkScores::default(), Pass::default());
-    for passage in stretches(evidence.len(), PASSAGE) {
-        layout.fill(&mut pass, evidence, guesses, passage.clone(), &mut Dropout::none());
-        let mut outputs = pass.forward(net).as_chunks::<2>().0;
-        for links in passage.map(|later| evidence.antecedents.range(later)) {
-            let rows = outputs.split_off(..=links.len()).expect("a row for each choice");
-            scores.choice.extend(rows.iter().map(|row| row[0]));
-            softmax(&mut scores.choice[links.start..]);
-            scores.no_link.extend(scores.choice.pop());
-            scores.pairwise.extend(rows[..links.len()].iter().map(|row| sigmoid(row[1])));
+    let mut scores = LinkScores {
+        choice: vec![0.0; evidence.antecedents.items.len()],
+        pairwise: vec![0.0; evidence.antecedents.items.len()],
+        no_link: vec![0.0; evidence.len()],
+    };
+    let (mut choice, mut pairwise) = (&mut scores.choice[..], &mut scores.pairwise[..]);
+    let with_outputs = |(batch, no_link): (Range<usize>, _)| {
+        let count = batch.clone().map(|later| evidence.antecedents.range(later).len()).sum();
+        (batch, no_link, choice.split_off_mut(..count).zip(pairwise.split_off_mut(..count)))
+    };
+    let batches = stretches(evidence.len(), BATCH).zip(scores.no_link.chunks_mut(BATCH));
+    let batches: Vec<_> = batches.map(with_outputs).collect();
+    batches.into_par_iter().for_each_init(Pass::default, |pass, (batch, no_link, of_links)| {
+        let links = links(batch.clone());
+        let reading = Reading { evidence, guesses, links: links.borrow() };
+        layout.fill(pass, reading, batch.clone(), &mut Dropout::none());
+
+        let (choice, pairwise) = of_links.expect("a score for each link");
+        let (mut outputs, mut chances) = (pass.forward(net).as_chunks::<2>().0, Vec::new());
+        let mut scores = choice.iter_mut().zip(pairwise);
+        for (later, no_link) in batch.zip(no_link) {
+            let count = evidence.antecedents.range(later).len();
+            let rows = outputs.split_off(..=count).expect("a row for each choice");
+            chances.clear();
+            chances.extend(rows.iter().map(|row| row[0]));
+            softmax(&mut chances);
+            *no_link = chances[count];
+            for (link, (choice, pairwise)) in scores.by_ref().take(count).enumerate() {
+                (*choice, *pairwise) = (chances[link], sigmoid(rows[link][1]));
+            }
         }
-    }
+    });
     scores
 }

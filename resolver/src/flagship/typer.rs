@@ -4,7 +4,8 @@ use corefgym_agents::Rng;
 use corefgym_learn::net::Net;
 use ndarray::Array2;
 
-use super::{Evidence, Lesson};
+use super::Evidence;
+use super::training::Lesson;
 use crate::fitting::{Dropout, NetParams, choice_slopes, sigmoid, softmax};
 use crate::pass::{Pass, stretches};
 

@@ -1,0 +1,70 @@
+//! The sizes of document that are refused. Any one within them fits in 2 GB of memory.
+
+use corefgym_corpus::Document;
+use corefgym_features::{CandidateRule, SparseRule};
+
+use crate::Error;
+
+/// The most words in a document, punctuation marks included.
+const WORDS: usize = 750_000;
+
+/// The most mentions in a document to train on. An episode of learning is about quadratic in them.
+const TRAINING_MENTIONS: usize = 10_000;
+
+/// About the most candidate pairs in a document, where networks score them and drop most.
+pub(crate) const SCORED_PAIRS: usize = 300_000 * LEAST_COST;
+
+/// The same where the agent meets them all.
+pub(crate) const PLAIN_PAIRS: usize = 100_000 * LEAST_COST;
+
+/// The same where networks train on them, since they keep each pair's cues.
+pub(crate) const PAIRS_WITH_CUES: usize = 2_000_000;
+
+/// A mention itself takes memory too, so it never counts as fewer pairs than the default rule's.
+const LEAST_COST: usize = 46;
+
+fn check(document: &str, what: &'static str, found: usize, limit: usize) -> Result<(), Error> {
+    if found <= limit {
+        return Ok(());
+    }
+    let document = if document.is_empty() { "the text" } else { document }.into();
+    Err(Error::TooLarge { document, what, found, limit })
+}
+
+/// Counts roughly, so as to refuse a text before it is parsed: each run of letters, digits and
+/// apostrophes is a word, and so is each other visible character.
+pub(crate) fn check_text(text: &str) -> Result<(), Error> {
+    let mut is_in_word = false;
+    let starts_word = |c: &char| {
+        let is_letter = c.is_alphanumeric() || ['\'', '’'].contains(c);
+        !(std::mem::replace(&mut is_in_word, is_letter) && is_letter || c.is_whitespace())
+    };
+    check("", "words and punctuation marks", text.chars().filter(starts_word).count(), WORDS)
+}
+
+pub(crate) fn check_words(document: &Document) -> Result<(), Error> {
+    check(&document.name(), "words and punctuation marks", document.words.len(), WORDS)
+}
+
+pub(crate) fn check_training(document: &Document) -> Result<(), Error> {
+    check_words(document)?;
+    check(&document.name(), "mentions to train on", document.mentions.len(), TRAINING_MENTIONS)
+}
+
+/// Passes if a rule would give so many mentions at most about `pairs` candidates.
+pub(crate) fn check_pairs(
+    document: &Document,
+    mentions: usize,
+    rule: CandidateRule,
+    pairs: usize,
+) -> Result<(), Error> {
+    let if_sparse = match rule {
+        CandidateRule::All => 0,
+        CandidateRule::Sparse(SparseRule { nearest, compatible, matches }) => {
+            let each = usize::from(nearest) + usize::from(compatible) + 4 * usize::from(matches);
+            pairs / each.max(LEAST_COST)
+        }
+    };
+    let limit = if_sparse.max((2 * pairs).isqrt());
+    check(&document.name(), "mentions to pair by these candidates", mentions, limit)
+}

@@ -1,0 +1,89 @@
+//! A model at work on one document.
+
+use corefgym_corpus::{Document, Mention};
+use corefgym_env::{Action, Clustering, CorefEnv, Instance, Rules, Scored};
+
+use crate::detector::{Mentions, align};
+use crate::flagship::joins;
+use crate::inputs::Problem;
+use crate::parsing::with_syntax;
+use crate::{Error, MentionSource, Merge, Model, limits};
+
+/// What a model made of one document.
+pub(crate) struct Outcome {
+    /// The mentions that it reports, and their entities.
+    pub mentions: Vec<Mention>,
+    pub clustering: Clustering,
+    pub merges: Vec<Merge>,
+}
+
+impl Model {
+    /// An instance of a document with this model's features, with gold if it is annotated. The
+    /// rewards on predicted mentions count those that are spurious and those that are missed.
+    pub fn instance(&self, document: &Document, source: MentionSource) -> Result<Instance, Error> {
+        limits::check_words(document)?;
+        let document = with_syntax(document, source);
+        let mentions = self.mentions(&document, source)?;
+        let gold = document.has_coreference().then(|| align(&document, &mentions.spans).1);
+        Ok(self.inputs.problem(&document, &mentions, gold)?.instance)
+    }
+
+    /// The document with the model's entities in place of its own, which are not read. A document
+    /// that lacks syntax is parsed.
+    pub fn predict(&self, document: &Document, source: MentionSource) -> Result<Document, Error> {
+        limits::check_words(document)?;
+        let document = with_syntax(document, source);
+        let Outcome { mentions, clustering, .. } = self.run(&document, source)?;
+        Ok(document.regrouped(&mentions, &clustering))
+    }
+
+    fn mentions(&self, document: &Document, source: MentionSource) -> Result<Mentions, Error> {
+        match source {
+            MentionSource::Gold => Ok(Mentions::given(document.gold().0)),
+            MentionSource::Predicted => {
+                Ok(self.detector.as_ref().ok_or(Error::NoDetector)?.find(document))
+            }
+        }
+    }
+
+    pub(crate) fn run(&self, document: &Document, source: MentionSource) -> Result<Outcome, Error> {
+        let mentions = self.mentions(document, source)?;
+        let Problem { instance, ties, mut rivals } =
+            self.inputs.problem(document, &mentions, None)?;
+        let (mut env, mut policy, mut merges) =
+            (CorefEnv::new(Rules::default(), &instance), self.policy()?, Vec::new());
+        while let Some(Scored { action: action @ Action::Merge(a, b), value, .. }) =
+            policy.next_merge(&env, |action| rivals.would_meet(action))?
+        {
+            merges.push((value, [a, b]));
+            env.step(action)?;
+            rivals.merge([a, b], env.cluster_of(a));
+        }
+        // By cluster of a passage. Joins come in order, so an earlier cluster's entity is settled.
+        let mut entities = Vec::from(env.clustering());
+        for [earlier, cluster] in joins(&ties, &env.clustering()) {
+            entities[cluster as usize] = entities[env.cluster_of(earlier) as usize];
+            merges.push((0.0, [entities[cluster as usize], cluster]));
+        }
+        let mut is_merged = vec![false; mentions.spans.len()];
+        merges.iter().flat_map(|merge| merge.1).for_each(|id| is_merged[id as usize] = true);
+
+        // A predicted mention that is left alone must stand on its own chance.
+        let keeps_singletons = source == MentionSource::Gold
+            || self.detector.as_ref().is_some_and(|it| it.finds_singletons);
+        let is_kept =
+            |&index: &usize| is_merged[index] || keeps_singletons && mentions.chances[index] >= 0.5;
+        let kept: Vec<usize> = (0..is_merged.len()).filter(is_kept).collect();
+        let renumbered = |id: u32| kept.partition_point(|&index| index < id as usize);
+        Ok(Outcome {
+            mentions: kept.iter().map(|&index| mentions.spans[index].clone()).collect(),
+            clustering: Clustering::from_labels(
+                kept.iter().map(|&index| entities[env.cluster_of(index as u32) as usize]),
+            ),
+            merges: merges
+                .into_iter()
+                .map(|(value, clusters)| Merge { clusters: clusters.map(renumbered), value })
+                .collect(),
+        })
+    }
+}
