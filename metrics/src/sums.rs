@@ -70,7 +70,7 @@ impl Overlap {
 
 impl KeySums {
     /// The totals of one entity.
-    pub fn of_entity(size: u32) -> Self {
+    pub(crate) fn of_entity(size: u32) -> Self {
         Self { entities: 1.0, mentions: f64::from(size), links: pairs(size) }
     }
 
