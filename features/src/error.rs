@@ -87,6 +87,14 @@ pub enum FeatureError {
         /// The limit, in bytes.
         limit: u64,
     },
+    /// The system refused the memory for the matrices of all pairs.
+    #[error("{document}: out of memory for the {bytes} bytes of all pairs; try fewer threads")]
+    OutOfMemory {
+        /// The document's place and name.
+        document: String,
+        /// The size of the matrices.
+        bytes: u64,
+    },
     /// The environment refused the instance, for its size or for a feature's value.
     #[error("{document}: {cause}")]
     Instance {

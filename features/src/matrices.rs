@@ -27,7 +27,8 @@ impl Extractor {
     /// The pair features of all pairs of a document's mentions, whatever the candidate rule.
     ///
     /// # Errors
-    /// If the document has no syntax, or the matrices would pass the memory limit.
+    /// If the document has no syntax, or the matrices would pass the memory limit or cannot be
+    /// allocated.
     pub fn matrices(&self, document: &Document) -> Result<PairMatrices, FeatureError> {
         let (mentions, gold) = document.gold();
         let (nominal_features, numeric_features): (Vec<_>, Vec<_>) =
@@ -45,8 +46,9 @@ impl Extractor {
         }
 
         let analysis = Analysis::new(document, &mentions)?;
-        let mut nominal = Array2::zeros((rows, nominal_features.len()));
-        let mut numeric = Array2::zeros((rows, numeric_features.len()));
+        let no_memory = || FeatureError::OutOfMemory { document: locate(document), bytes };
+        let mut nominal = zeros(rows, nominal_features.len()).ok_or_else(no_memory)?;
+        let mut numeric = zeros(rows, numeric_features.len()).ok_or_else(no_memory)?;
         let mut done = 0;
         for first in 0..count as u32 {
             let pairs: Vec<_> =
@@ -73,4 +75,12 @@ impl Extractor {
             numeric_columns: columns(numeric_features),
         })
     }
+}
+
+/// Fallible, as documents that are each within the limit may be at work on many threads.
+fn zeros<T: Clone + Default>(rows: usize, columns: usize) -> Option<Array2<T>> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(rows * columns).ok()?;
+    values.resize(rows * columns, T::default());
+    Array2::from_shape_vec((rows, columns), values).ok()
 }
