@@ -1,19 +1,29 @@
-//! The cells of every pair of clusters.
+//! The rows of every pair of clusters.
 //!
-//! Two singletons' cell is the instance's row, so a reset copies nothing. A merge writes one new
-//! *run*: the new cluster's cell with every other, indexed by id. A pair's cell is in the run of
-//! whichever cluster is newer, so a run never changes once written, and clones share it.
-//! A merge costs O(clusters).
+//! Two singletons' row is the instance's, so a reset copies nothing. A merge writes one new *run*:
+//! the new cluster's row with every other, indexed by id. A pair's row is in the run of whichever
+//! cluster is newer, so a run never changes once written, and clones share it.
+//!
+//! Its rows with singletons come [sixteen at a time](totals). Those with merged clusters come
+//! [one by one](between), with counters for later merges to add. A merge costs O(n).
+
+mod between;
+mod totals;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Level;
 
-use crate::cells::{Cell, Cells};
+pub(crate) use self::totals::prefetch_rows;
+use crate::Pair;
+use crate::bits::set_bits;
+use crate::cells::{Address, Cell, Cells};
+use crate::counters::{Small, counter_bytes};
 use crate::instance::Visible;
 use crate::layout::Shape;
-use crate::linear::LANES;
-use crate::memory::prefetch;
+use crate::memory::{Buffer, Spare};
+use crate::partition::Partition;
+use crate::planes::LANES;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dense {
@@ -24,32 +34,25 @@ pub(crate) struct Dense {
     /// By id.
     merged: Vec<Option<Merged>>,
     /// The ids of merged clusters, oldest first.
-    by_age: Vec<u32>,
+    by_age: Vec<u16>,
+    /// The same, largest first, which makes loops over their members predictable.
+    by_size: Vec<u16>,
+    /// Places for counters that clusters have given up.
+    free_places: Vec<u32>,
     merges: u32,
-    spare: Spare,
+    spare_runs: Spare<Cells>,
+    spare_totals: Spare<Buffer>,
 }
 
 #[derive(Clone, Debug)]
 struct Merged {
     size: u32,
     born: u32,
+    /// Where newer clusters' runs hold their cell with it.
+    address: Address,
     run: Arc<Cells>,
-}
-
-/// Runs to write over. The last one freed is reused first, while it is still in cache.
-#[derive(Debug, Default)]
-struct Spare(Vec<Arc<Cells>>);
-
-impl Clone for Spare {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl Spare {
-    fn recycle(&mut self, cluster: Option<Merged>) {
-        self.0.extend(cluster.map(|cluster| cluster.run).filter(|run| Arc::strong_count(run) == 1));
-    }
+    /// Only a large cluster has them.
+    totals: Option<Arc<Buffer>>,
 }
 
 /// One cluster's rows with other clusters, indexed by their ids.
@@ -65,10 +68,19 @@ pub(crate) struct Run<'a> {
 }
 
 impl Dense {
+    /// The most bytes that an episode needs, over the square of its items. At worst all items are
+    /// in pairs, each of which has a row with every item and counters with every pair.
+    pub fn most_bytes(shape: Shape) -> usize {
+        shape.stride() / 2 + counter_bytes::<Small>(shape) / 4 + totals::most_bytes(shape)
+    }
+
     pub fn reset(&mut self, items: usize) {
-        for id in self.by_age.drain(..) {
-            self.spare.recycle(self.merged[id as usize].take());
+        while let Some(id) = self.by_age.pop() {
+            let cluster = self.merged[usize::from(id)].take();
+            self.recycle(cluster);
         }
+        self.by_size.clear();
+        self.free_places.clear();
         self.merged.resize(items, None);
         self.singletons.clear();
         self.singletons.extend(
@@ -76,6 +88,13 @@ impl Dense {
         );
         self.clusters.clone_from(&self.singletons);
         self.merges = 0;
+    }
+
+    /// The ids of the clusters from item `from` on.
+    #[inline]
+    pub fn ids(&self, from: u32) -> impl Iterator<Item = u32> + '_ {
+        let words = self.clusters.get(from as usize / 64..).unwrap_or_default();
+        set_bits(words).map(move |bit| from / 64 * 64 + bit).filter(move |&id| id >= from)
     }
 
     /// The row of clusters `a` and `b`.
@@ -87,13 +106,10 @@ impl Dense {
     }
 
     #[inline(always)]
-    fn rows_of<'a>(&'a self, instance: &'a Visible, id: u32) -> &'a [u8] {
+    pub fn rows_of<'a>(&'a self, instance: &'a Visible, id: u32) -> &'a [u8] {
         match &self.merged[id as usize] {
-            Some(cluster) => cluster.run.reader().rows,
-            None => {
-                &instance.pair_rows
-                    [id as usize * instance.pitch() * instance.schema.pair.shape.stride()..]
-            }
+            Some(cluster) => &cluster.run.rows,
+            None => &instance.pair_rows[id as usize * instance.run_bytes()..],
         }
     }
 
@@ -109,7 +125,7 @@ impl Dense {
     ) {
         current.clone_from(&self.clusters);
         let (merged, alone) = (
-            self.by_age.iter().rev().map(|&id| (id, 0)),
+            self.by_age.iter().rev().map(|&id| (id.into(), 0)),
             set_bits(&self.singletons).map(|id| (id, id)),
         );
         let mut skip = 0;
@@ -132,164 +148,63 @@ impl Dense {
         }
     }
 
-    /// Asks for the cells that a merge will read from other clusters' runs, which lie far apart.
-    pub fn prefetch_merge(&self, instance: &Visible, ids: [u32; 2]) {
-        let shape = instance.schema.pair.shape;
-        let sides = ids.map(|id| Side { id, merged: self.merged[id as usize].as_ref() });
-        for &id in self.by_age.iter().filter(|id| !ids.contains(id)) {
-            let Some(other) = &self.merged[id as usize] else { continue };
-            for side in sides {
-                let cell = side.cell_with(shape, id, other);
-                prefetch(cell.row);
-                cell.counters.into_iter().for_each(prefetch);
-            }
-        }
-    }
-
-    /// Merges cluster `gone` into the earlier cluster `kept`.
-    pub fn merge(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
-        let ids = [kept, gone];
-        let parts = ids.map(|id| self.merged[id as usize].take());
-        ids.iter().for_each(|&id| self.singletons[id as usize / 64] &= !(1 << (id % 64)));
+    /// Merges two clusters of `partition`, which does not know of it yet.
+    pub fn merge(&mut self, level: Level, instance: &Visible, partition: &Partition, ids: Pair) {
+        let ids @ [kept, gone] = [ids.first, ids.second];
+        let parts = [self.remove(kept), self.remove(gone)];
         self.clusters[gone as usize / 64] &= !(1 << (gone % 64));
-        if parts.iter().any(Option::is_some) {
-            self.by_age.retain(|id| !ids.contains(id));
-        }
+        let (shape, size) =
+            (instance.schema.pair.shape, partition.size(kept) + partition.size(gone));
+        let union = Union { level, instance, partition, ids, parts: &parts, size };
 
-        let shape = instance.schema.pair.shape;
-        let mut run = self.spare.0.pop().unwrap_or_default();
-        let cells = Arc::make_mut(&mut run);
-        let sides = [0, 1].map(|side| Side { id: ids[side], merged: parts[side].as_ref() });
-        if shape == Shape::PAPER {
-            dispatch!(level, simd => self.fill(simd, Shape::PAPER, instance, sides, cells));
-        } else {
-            dispatch!(level, simd => self.fill(simd, shape, instance, sides, cells));
-        }
+        let places = (self.by_age.len() + self.free_places.len()) as u32;
+        let mut run = self.spare_runs.take();
+        let end = Address { row: instance.pitch() as u32, counters: places };
+        let mut writer = Arc::make_mut(&mut run).writer(shape, end);
+        let totals = union.with_items(writer.rows, &mut self.spare_totals);
+        union.with_merged(self, &mut writer);
 
         self.merges += 1;
-        let size = sides.iter().map(|side| side.merged.map_or(1, |cluster| cluster.size)).sum();
-        self.merged[kept as usize] = Some(Merged { size, born: self.merges, run });
-        self.by_age.push(kept);
-        parts.into_iter().for_each(|part| self.spare.recycle(part));
+        let address = Address { row: kept, counters: self.free_places.pop().unwrap_or(places) };
+        self.merged[kept as usize] = Some(Merged { size, born: self.merges, address, run, totals });
+        self.by_age.push(kept as u16);
+        let at = match size {
+            2 => self.by_size.len(),
+            _ => self.by_size.partition_point(|&id| partition.size(id.into()) >= size),
+        };
+        self.by_size.insert(at, kept as u16);
+        parts.into_iter().for_each(|part| self.recycle(part));
     }
 
-    /// Writes the run of the union of two clusters.
-    #[inline(always)]
-    fn fill<S: Simd>(
-        &self,
-        simd: S,
-        shape: Shape,
-        instance: &Visible,
-        [x, y]: [Side<'_>; 2],
-        run: &mut Cells,
-    ) {
-        let mut run = run.writer(shape, instance.pitch());
-        let row_bytes = instance.pitch() * shape.stride();
-        let square =
-            |side: Side<'_>| &instance.pair_rows[side.id as usize * row_bytes..][..row_bytes];
-
-        // The instance's rows are seldom in cache, so they load piece by piece while the merged
-        // clusters go first. Asking for them all at once would only wait on memory.
-        let wanted = |side: Side<'_>| if side.merged.is_none() { square(side) } else { &[] };
-        let mut pieces = [wanted(x).chunks(128), wanted(y).chunks(128)];
-        for &id in &self.by_age {
-            pieces.iter_mut().filter_map(Iterator::next).for_each(prefetch);
-            if let Some(other) = &self.merged[id as usize] {
-                run.set_sum(
-                    simd,
-                    shape,
-                    id,
-                    x.cell_with(shape, id, other),
-                    y.cell_with(shape, id, other),
-                );
-            }
+    /// Takes a cluster out of every list but that of the ids.
+    #[inline]
+    fn remove(&mut self, id: u32) -> Option<Merged> {
+        self.singletons[id as usize / 64] &= !(1 << (id % 64));
+        let cluster = self.merged[id as usize].take()?;
+        for ids in [&mut self.by_age, &mut self.by_size] {
+            ids.iter().position(|&other| u32::from(other) == id).map(|at| ids.remove(at));
         }
+        self.free_places.push(cluster.address.counters);
+        Some(cluster)
+    }
 
-        pieces.iter_mut().for_each(|rest| rest.take(64).for_each(prefetch));
-
-        // A loop for each case, so that none tests the kinds of its cells again.
-        let others = set_bits(&self.singletons);
-        match (x.merged, y.merged) {
-            (None, None) => {
-                let (x, y) = (square(x), square(y));
-                for other in others {
-                    run.set_sum(
-                        simd,
-                        shape,
-                        other,
-                        Cell::single(shape, x, other),
-                        Cell::single(shape, y, other),
-                    );
-                }
-            }
-            (Some(cluster), None) | (None, Some(cluster)) => {
-                let (cells, size, rows) = (
-                    cluster.run.reader(),
-                    cluster.size,
-                    square(if x.merged.is_none() { x } else { y }),
-                );
-                for other in others {
-                    run.set_sum(
-                        simd,
-                        shape,
-                        other,
-                        cells.get(shape, other, size),
-                        Cell::single(shape, rows, other),
-                    );
-                }
-            }
-            (Some(x), Some(y)) => {
-                let ((x, x_size), (y, y_size)) =
-                    ((x.run.reader(), x.size), (y.run.reader(), y.size));
-                for other in others {
-                    run.set_sum(
-                        simd,
-                        shape,
-                        other,
-                        x.get(shape, other, x_size),
-                        y.get(shape, other, y_size),
-                    );
-                }
-            }
+    #[inline]
+    fn recycle(&mut self, cluster: Option<Merged>) {
+        if let Some(Merged { run, totals, .. }) = cluster {
+            self.spare_runs.give(run);
+            totals.into_iter().for_each(|totals| self.spare_totals.give(totals));
         }
     }
 }
 
-/// One of the two clusters of a merge.
+/// Two clusters that are becoming one.
 #[derive(Clone, Copy)]
-struct Side<'a> {
-    id: u32,
-    merged: Option<&'a Merged>,
-}
-
-impl<'a> Side<'a> {
-    #[inline(always)]
-    fn cell_with(self, shape: Shape, id: u32, other: &'a Merged) -> Cell<'a> {
-        match self.merged {
-            Some(own) if own.born > other.born => {
-                own.run.reader().get(shape, id, own.size * other.size)
-            }
-            own => {
-                other.run.reader().get(shape, self.id, own.map_or(1, |own| own.size) * other.size)
-            }
-        }
-    }
-}
-
-/// The indices of the set bits, ascending.
-#[inline(always)]
-pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = u32> + '_ {
-    let (mut rest, mut word, mut base) = (words.iter(), 0u64, 0u32);
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            while word == 0 {
-                word = *rest.next()?;
-                base += 64;
-            }
-            let index = base - 64 + word.trailing_zeros();
-            word &= word - 1;
-            Some(index)
-        },
-    )
+struct Union<'a> {
+    level: Level,
+    instance: &'a Visible,
+    partition: &'a Partition,
+    ids: [u32; 2],
+    /// `None` for a singleton.
+    parts: &'a [Option<Merged>; 2],
+    size: u32,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use rand::{Rng, RngExt};
 
-use crate::dense::Dense;
+use crate::dense::{Dense, prefetch_rows};
 use crate::instance::Visible;
 use crate::partition::{Partition, Roots};
 use crate::profiles::Profiles;
@@ -26,6 +26,15 @@ pub(crate) struct Dynamics {
     pub fingerprint: u64,
     pub last: Option<LastMerge>,
 }
+
+/// A legal merge, with the ids of its first and second cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Merge {
+    pub slot: Slot,
+    pub clusters: [u32; 2],
+}
+
+pub(crate) type Merges<'a> = Box<dyn Iterator<Item = Merge> + 'a>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct LastMerge {
@@ -87,7 +96,7 @@ impl Dynamics {
     }
 
     #[inline(always)]
-    pub fn dense_slot(&self, a: u32, b: u32) -> Slot {
+    fn dense_slot(&self, a: u32, b: u32) -> Slot {
         Slot(a.min(b) * self.partition.items() + a.max(b))
     }
 
@@ -108,8 +117,13 @@ impl Dynamics {
     }
 
     #[inline]
-    pub fn row(&self, slot: Slot) -> Option<Row<'_>> {
-        let (instance, clusters) = (&*self.instance, self.clusters(slot)?);
+    pub fn merge_at(&self, slot: Slot) -> Option<Merge> {
+        Some(Merge { slot, clusters: self.clusters(slot)? })
+    }
+
+    #[inline]
+    pub fn row(&self, Merge { slot, clusters }: Merge) -> Row<'_> {
+        let instance = &*self.instance;
         let pair = match instance.graph {
             Some(_) => self.sparse.cell(instance, slot.0).row,
             None => self.dense.row(instance, clusters[0], clusters[1]),
@@ -118,7 +132,7 @@ impl Dynamics {
             true => clusters.map(|id| self.profiles.cell(instance, &self.partition, id).row),
             false => [&[][..]; 2],
         };
-        Some(Row { schema: &instance.schema, parts: [pair, first, second], slot, clusters })
+        Row { schema: &instance.schema, parts: [pair, first, second], slot, clusters }
     }
 
     #[inline]
@@ -126,46 +140,43 @@ impl Dynamics {
         !self.instance.schema.cluster.columns.is_empty()
     }
 
-    /// The ids of the clusters from item `from` on.
-    fn ids(&self, from: u32) -> impl Iterator<Item = u32> + '_ {
-        (from..self.partition.items()).filter(|&item| self.partition.is_id(item))
+    #[inline(always)]
+    fn dense_merge(&self, a: u32, b: u32) -> Merge {
+        Merge { slot: self.dense_slot(a, b), clusters: [a.min(b), a.max(b)] }
     }
 
-    /// The slots of the legal merges from slot `from` on, in order.
-    pub fn slots(&self, from: Slot) -> Box<dyn Iterator<Item = Slot> + '_> {
-        match &self.instance.graph {
-            Some(graph) => Box::new(
-                (from.0..graph.edges.len() as u32)
-                    .filter(|&slot| self.sparse.is_occupied(slot))
-                    .map(Slot),
-            ),
-            None => {
-                let firsts = self.ids(from.0 / self.partition.items().max(1));
-                let slots =
-                    firsts.flat_map(move |a| self.ids(a + 1).map(move |b| self.dense_slot(a, b)));
-                Box::new(slots.skip_while(move |&slot| slot < from))
-            }
+    fn sparse_merges<'a>(&'a self, slots: impl Iterator<Item = u32> + 'a) -> Merges<'a> {
+        Box::new(slots.filter_map(|slot| self.merge_at(Slot(slot))))
+    }
+
+    /// The legal merges from slot `from` on, in order.
+    pub fn merges(&self, from: Slot) -> Merges<'_> {
+        if let Some(graph) = &self.instance.graph {
+            return self.sparse_merges(from.0..graph.edges.len() as u32);
         }
+        let items = self.partition.items().max(1);
+        let (first, second) = (from.0 / items, from.0 % items);
+        Box::new(self.dense.ids(first).flat_map(move |a| {
+            let start = if a == first { second.max(a + 1) } else { a + 1 };
+            self.dense.ids(start).map(move |b| self.dense_merge(a, b))
+        }))
     }
 
-    /// The slots of the merges of cluster `id`.
-    pub fn slots_of(&self, id: u32) -> Box<dyn Iterator<Item = Slot> + '_> {
-        match &self.instance.graph {
-            Some(graph) => Box::new(self.sparse.slots_of(graph, &self.partition, id).map(Slot)),
-            None => Box::new(
-                self.ids(0)
-                    .filter(move |&other| other != id)
-                    .map(move |other| self.dense_slot(id, other)),
-            ),
+    /// The merges of cluster `id`.
+    pub fn merges_of(&self, id: u32) -> Merges<'_> {
+        if let Some(graph) = &self.instance.graph {
+            return self.sparse_merges(self.sparse.slots_of(graph, &self.partition, id));
         }
+        let others = self.dense.ids(0).filter(move |&other| other != id);
+        Box::new(others.map(move |other| self.dense_merge(id, other)))
     }
 
-    /// The slots whose rows the last merge changed.
-    pub fn changed(&self) -> Box<dyn Iterator<Item = Slot> + '_> {
+    /// The merges whose rows the last one changed.
+    pub fn changed(&self) -> Merges<'_> {
         match (self.last, &self.instance.graph) {
             (None, _) => Box::new(std::iter::empty()),
-            (Some(_), Some(_)) => Box::new(self.sparse.changed.iter().copied().map(Slot)),
-            (Some(last), None) => self.slots_of(last.ids.first),
+            (Some(_), Some(_)) => self.sparse_merges(self.sparse.changed.iter().copied()),
+            (Some(last), None) => self.merges_of(last.ids.first),
         }
     }
 
@@ -174,9 +185,9 @@ impl Dynamics {
         match (self.last, &self.instance.graph) {
             (None, _) => Box::new(std::iter::empty()),
             (Some(_), Some(_)) => Box::new(self.sparse.vanished.iter().copied().map(Slot)),
-            (Some(last), None) => {
-                Box::new(self.ids(0).map(move |other| self.dense_slot(last.ids.second, other)))
-            }
+            (Some(last), None) => Box::new(
+                self.dense.ids(0).map(move |other| self.dense_slot(last.ids.second, other)),
+            ),
         }
     }
 
@@ -206,6 +217,14 @@ impl Dynamics {
         }
     }
 
+    /// Starts loading what a legal merge will read, so that other work can hide the wait.
+    #[inline]
+    pub fn prefetch(&self, ids: [u32; 2]) {
+        if self.instance.graph.is_none() {
+            ids.into_iter().for_each(|id| prefetch_rows(&self.instance, &self.partition, id));
+        }
+    }
+
     /// Takes a legal merge.
     pub fn merge(&mut self, ids: Pair) {
         let roots = self.partition.roots(ids.first, ids.second);
@@ -218,7 +237,7 @@ impl Dynamics {
                 self.sparse.merge(self.level, &self.instance, graph, &self.partition, roots);
                 self.report_profile_changes(roots, profile_differs);
             }
-            None => self.dense.merge(self.level, &self.instance, ids.first, ids.second),
+            None => self.dense.merge(self.level, &self.instance, &self.partition, ids),
         }
         self.partition.merge(roots);
         self.last = Some(LastMerge { ids, fingerprint_before: self.fingerprint });

@@ -1,33 +1,31 @@
-//! Many packed rows to dense ones, sixteen columns at a time.
+//! Packed rows to dense ones, sixteen columns at a time.
 //!
-//! Each lane masks its field out of the packed word that holds it, where it lies. A one-hot lane
+//! Each lane picks the two bytes that hold its field, and masks it where it lies. A one-hot lane
 //! compares those bits with its code and a numeric lane scales them, so nothing shifts or scatters.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, u8x16, u8x64, u32x16};
 
-use crate::Schema;
-use crate::linear::LANES;
+use crate::Field;
+use crate::layout::{PIECE, Piece};
+use crate::planes::LANES;
 use crate::row::PER_LEVEL;
 
-/// The bytes of a packed row that are read together. The paper's features fit in one piece.
-pub(crate) const PIECE: usize = 16;
-
-/// Writes what [`Row::write_dense`](crate::Row::write_dense) does, for one schema.
-#[derive(Debug)]
+/// Writes the dense form of one schema's rows.
+#[derive(Clone, Debug)]
 pub(crate) struct Expander {
     level: Level,
     width: usize,
-    /// Bytes in a packed row, padded to whole pieces.
-    pub stride: usize,
+    /// Pieces in a packed row.
+    pieces: usize,
     blocks: Vec<Block>,
     sources: Vec<Source>,
 }
 
 /// Sixteen dense columns. The last block of a row overlaps the one before.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(C, align(64))]
 struct Block {
     flips: [u32; LANES],
@@ -39,74 +37,98 @@ struct Block {
     sources: Range<usize>,
 }
 
-/// The bits that each lane of a block takes from each word of one piece of a packed row.
-#[derive(Debug)]
+/// The bits that each lane of a block takes from one piece of a packed row.
+#[derive(Clone, Debug)]
 #[repr(C, align(64))]
 struct Source {
-    masks: [[u32; LANES]; PIECE / 4],
+    bytes: [[u8; 4]; LANES],
+    masks: [u32; LANES],
     piece: usize,
 }
 
 impl Expander {
-    pub fn new(schema: &Schema) -> Self {
-        let ((offsets, stride), width) = (schema.part_offsets(), schema.width());
-        let columns: Vec<_> = (schema.fields().iter())
+    /// For rows of `stride` bytes, whose parts start at `offsets`.
+    pub fn new(fields: &[Field], (offsets, stride): ([usize; 3], usize)) -> Self {
+        let columns: Vec<_> = (fields.iter())
             .flat_map(|field| (0..field.values.len().max(1) as u32).map(move |code| (field, code)))
             .collect();
-        let (mut blocks, mut sources) = (Vec::new(), Vec::<Source>::new());
+        let (mut blocks, mut sources, width) = (Vec::new(), Vec::<Source>::new(), columns.len());
         for start in (0..width).step_by(LANES).map(|at| at.min(width.saturating_sub(LANES))) {
             let first = sources.len();
             let (mut flips, mut codes, mut scales) = ([0; LANES], [u32::MAX; LANES], [0.0; LANES]);
             for (lane, &(field, code)) in columns[start..].iter().take(LANES).enumerate() {
                 let bit = 8 * offsets[field.part] + field.place.bit;
-                let (piece, word, shift) = (bit / 8 / PIECE, bit / 8 % PIECE / 4, bit % 32);
+                let (piece, byte, shift) =
+                    (bit / 8 / PIECE, (bit / 16 * 2 % PIECE) as u8, bit % 16);
                 let known = (first..sources.len()).find(|&at| sources[at].piece == piece);
                 let at = known.unwrap_or_else(|| {
-                    sources.push(Source { masks: Default::default(), piece });
+                    sources.push(Source { bytes: Default::default(), masks: [0; LANES], piece });
                     sources.len() - 1
                 });
-                sources[at].masks[word][lane] = u32::from(field.place.mask) << shift;
-                flips[lane] = u32::from(field.place.flip) << shift;
+                sources[at].bytes[lane] = [byte, byte + 1, 0, 0];
+                sources[at].masks[lane] = u32::from(field.place.mask) << shift;
+                flips[lane] = field.place.flip.into();
                 match field.values.is_empty() {
-                    true => scales[lane] = PER_LEVEL / (1u32 << shift) as f32,
+                    true => scales[lane] = PER_LEVEL,
                     false => codes[lane] = code << shift,
                 }
             }
             blocks.push(Block { start, sources: first..sources.len(), flips, codes, scales });
         }
-        Self { level: Level::new(), width, stride: stride.next_multiple_of(PIECE), blocks, sources }
+        Self { level: Level::new(), width, pieces: stride / PIECE, blocks, sources }
     }
 
     /// Writes the dense form of some [packed](crate::Row::write_packed) rows.
+    #[inline]
     pub fn write(&self, packed: &[u8], out: &mut [f32]) {
         if !out.is_empty() {
-            dispatch!(self.level, simd => self.expand(simd, packed, out));
+            dispatch!(self.level, simd => self.expand(simd, packed.as_chunks().0, out));
         }
     }
 
     #[inline(always)]
-    fn expand<S: Simd>(&self, simd: S, packed: &[u8], out: &mut [f32]) {
+    fn expand<S: Simd>(&self, simd: S, packed: &[Piece], out: &mut [f32]) {
         let (blocks, sources) = (self.blocks.as_slice(), self.sources.as_slice());
-        for (row, out) in packed.chunks_exact(self.stride).zip(out.chunks_exact_mut(self.width)) {
-            let pieces = row.as_chunks::<PIECE>().0;
-            for block in blocks {
-                let mut bits = u32x16::from_slice(simd, &block.flips);
-                for source in &sources[block.sources.clone()] {
-                    for (masks, &word) in
-                        source.masks.iter().zip(pieces[source.piece].as_chunks().0)
-                    {
-                        bits ^= u32x16::from_slice(simd, masks) & u32::from_le_bytes(word);
-                    }
+        for (row, out) in packed.chunks_exact(self.pieces).zip(out.chunks_exact_mut(self.width)) {
+            if let (&[piece], true) = (row, self.width >= LANES) {
+                for (block, source) in blocks.iter().zip(sources) {
+                    let values = block.values(source.pick(simd, &piece));
+                    values.store_slice(&mut out[block.start..][..LANES]);
                 }
-                let numbers =
-                    bits.to_float::<f32x16<S>>() * f32x16::from_slice(simd, &block.scales);
-                let is_hot = bits.simd_eq(u32x16::from_slice(simd, &block.codes));
-                let values = is_hot.select(f32x16::splat(simd, 1.0), numbers);
+                continue;
+            }
+            for block in blocks {
+                let mut bits = u32x16::splat(simd, 0);
+                for source in &sources[block.sources.clone()] {
+                    bits |= source.pick(simd, &row[source.piece]);
+                }
+                let values = block.values(bits);
                 match out.get_mut(block.start..block.start + LANES) {
                     Some(out) => values.store_slice(out),
                     None => out.copy_from_slice(&values.as_slice()[..self.width]),
                 }
             }
         }
+    }
+}
+
+impl Source {
+    #[inline(always)]
+    fn pick<S: Simd>(&self, simd: S, piece: &Piece) -> u32x16<S> {
+        let piece = u8x64::block_splat(u8x16::load_array_ref(simd, piece));
+        let bytes =
+            piece.swizzle_dyn_within_blocks(u8x64::from_slice(simd, self.bytes.as_flattened()));
+        bytes.bitcast::<u32x16<S>>() & u32x16::load_array_ref(simd, &self.masks)
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    fn values<S: Simd>(&self, bits: u32x16<S>) -> f32x16<S> {
+        let simd = bits.simd;
+        let bits = bits ^ u32x16::load_array_ref(simd, &self.flips);
+        let levels: f32x16<S> = bits.bitcast::<i32x16<S>>().to_float();
+        let is_hot = bits.simd_eq(u32x16::load_array_ref(simd, &self.codes));
+        is_hot.select(f32x16::splat(simd, 1.0), levels * f32x16::load_array_ref(simd, &self.scales))
     }
 }

@@ -5,16 +5,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use corefgym_metrics::Clustering;
 
-use crate::cells::Cells;
+use crate::dense::Dense;
 use crate::gold::Gold;
 use crate::graph::Graph;
-use crate::linear::LANES;
 use crate::memory::{Aligned, zeros};
 use crate::pack::{CHUNK, Fill, Packer};
+use crate::planes::LANES;
 use crate::{Error, Pair, Schema};
 
 /// The default limit on the memory of an all-pairs instance and one episode on it: 1 GiB, which is
-/// about 3,800 items with the paper's features.
+/// about 4,300 items with the paper's features.
 pub const DEFAULT_MEMORY_LIMIT: u64 = 1 << 30;
 
 /// Which clusters may merge.
@@ -55,6 +55,18 @@ impl Visible {
     #[inline(always)]
     pub fn pitch(&self) -> usize {
         pitch(self.items)
+    }
+
+    /// The bytes from one item's rows to the next in the square of all pairs.
+    #[inline(always)]
+    pub fn run_bytes(&self) -> usize {
+        self.pitch() * self.schema.pair.shape.stride()
+    }
+
+    /// An item's row with each other, under all pairs.
+    #[inline(always)]
+    pub fn rows_of(&self, item: u32) -> &[u8] {
+        &self.pair_rows[item as usize * self.run_bytes()..][..self.run_bytes()]
     }
 
     pub fn slot_count(&self) -> usize {
@@ -215,12 +227,10 @@ impl InstanceBuilder {
     }
 }
 
-/// At worst every item merges with one other, and each of those clusters has a cell for each item.
 fn check_all_pairs(schema: &Schema, items: usize, limit: u64) -> Result<(), Error> {
     let shape = schema.pair.shape;
-    let needed = (items as u64)
-        .pow(2)
-        .saturating_mul((shape.stride() + Cells::bytes_per_cell(shape) / 2) as u64);
+    let needed =
+        (items as u64).pow(2).saturating_mul((shape.stride() + Dense::most_bytes(shape)) as u64);
     if needed > limit {
         return Err(Error::TooLarge { items, needed, limit });
     }

@@ -1,62 +1,105 @@
 //! Where each column lives in a packed row.
 //!
-//! | Section | Holds | Counters of a merged cell |
-//! |---|---|---|
-//! | narrow | 2 bits for each column of 3 values, then 1 for each of 2 | one for each bit |
-//! | wide | a byte for each column of 4 to 16 values | 16 for each column |
-//! | means | 16-bit levels | a sum for each |
-//! | extremes | 16-bit levels: maxima, complemented minima and counts | none |
+//! A row is made of 16-byte *pieces* of three kinds, so that kernels need know only those.
 //!
-//! The codes, the means and the extremes each fill whole 8-byte words, and no code straddles a
-//! nibble, which is what lets table look-ups score a row.
+//! | Kind | Bytes | Hold |
+//! |---|---|---|
+//! | mixed | 0 to 6 | *narrow* codes: 2 bits for a column of 3 values, then 1 for a column of 2 |
+//! | | 7 | a *wide* code, for a column of 4 to 16 values |
+//! | | 8 to 15 | four means, as 16-bit levels |
+//! | means | all | eight more |
+//! | extremes | all | eight levels: counts, then maxima and complemented minima |
+//!
+//! The paper's features make one mixed piece. No code straddles a nibble, which is what lets table
+//! look-ups score a row.
+
+use std::ops::Range;
 
 use crate::{Aggregate, Column, Domain};
 
 /// The fixed-point level of a numeric column's maximum.
 pub(crate) const TOP_LEVEL: u16 = u16::MAX;
 
-/// The sizes of a row's sections.
+/// The bytes of a piece.
+pub(crate) const PIECE: usize = 16;
+
+pub(crate) type Piece = [u8; PIECE];
+
+/// The byte of a mixed piece's wide code. Its narrow codes come before.
+pub(crate) const WIDE_BYTE: usize = 7;
+
+/// Columns of three values keep to a piece's first four bytes.
+const TERNARY_PER_PIECE: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Mixed { ternary_bits: usize },
+    Means,
+    Extremes { counts: usize },
+}
+
+impl Kind {
+    /// Which of the piece's two 8-byte words hold means.
+    #[inline(always)]
+    pub const fn mean_words(self) -> Range<usize> {
+        match self {
+            Self::Mixed { .. } => 1..2,
+            Self::Means => 0..2,
+            Self::Extremes { .. } => 0..0,
+        }
+    }
+}
+
+/// The pieces of each kind in a row, which lie in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Shape {
-    pub ternary_bits: usize,
-    pub narrow_bytes: usize,
-    pub wide: usize,
-    pub mean_words: usize,
-    pub extreme_words: usize,
-    /// Counts are the first extremes.
-    pub counts: usize,
+    pub mixed: usize,
+    pub means: usize,
+    pub extremes: usize,
+    /// The columns of three values.
+    ternary: usize,
+    /// The columns that are counts.
+    counts: usize,
 }
 
 impl Shape {
-    /// The paper's features. The kernels are compiled once more with these sizes as constants.
-    pub const PAPER: Self = Self {
-        ternary_bits: 14,
-        narrow_bytes: 7,
-        wide: 1,
-        mean_words: 1,
-        extreme_words: 0,
-        counts: 0,
-    };
-
     #[inline(always)]
-    pub const fn narrow_words(self) -> usize {
-        self.narrow_bytes.div_ceil(8)
-    }
-
-    #[inline(always)]
-    pub const fn means_at(self) -> usize {
-        (self.narrow_bytes + self.wide).next_multiple_of(8)
-    }
-
-    #[inline(always)]
-    pub const fn extremes_at(self) -> usize {
-        self.means_at() + 8 * self.mean_words
+    pub const fn pieces(self) -> usize {
+        self.mixed + self.means + self.extremes
     }
 
     /// Bytes in a row.
     #[inline(always)]
     pub const fn stride(self) -> usize {
-        self.extremes_at() + 8 * self.extreme_words
+        PIECE * self.pieces()
+    }
+
+    /// Calls `work` with each piece's index and kind. It is compiled once for each kind.
+    #[inline(always)]
+    pub fn for_each_piece(self, mut work: impl FnMut(usize, Kind)) {
+        let share =
+            |total: usize, each: usize, at: usize| total.saturating_sub(each * at).min(each);
+        for at in 0..self.mixed {
+            work(at, Kind::Mixed { ternary_bits: 2 * share(self.ternary, TERNARY_PER_PIECE, at) });
+        }
+        for at in 0..self.means {
+            work(self.mixed + at, Kind::Means);
+        }
+        for at in 0..self.extremes {
+            work(
+                self.mixed + self.means + at,
+                Kind::Extremes { counts: share(self.counts, 8, at) },
+            );
+        }
+    }
+
+    /// Calls `work` with the shape. It is compiled once more for a row of one mixed piece.
+    #[inline(always)]
+    pub fn with_constants<T>(self, mut work: impl FnMut(Self) -> T) -> T {
+        match (self.mixed, self.pieces()) {
+            (1, 1) => work(Self { mixed: 1, means: 0, extremes: 0, ..self }),
+            _ => work(self),
+        }
     }
 }
 
@@ -70,7 +113,7 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    /// Reads the value from a row that has a byte to spare after any code.
+    /// Reads the value from a row.
     #[inline(always)]
     pub fn read(self, row: &[u8]) -> u16 {
         let byte = self.bit / 8;
@@ -110,39 +153,58 @@ pub(crate) fn lay_out(columns: &[&Column]) -> (Shape, Vec<Vec<Place>>) {
     let total = |wanted| -> usize {
         columns.iter().map(|column| section(column)).filter(|s| s.0 == wanted).map(|s| s.1).sum()
     };
-    let ternary_bits = 2 * total(Section::Ternary);
+    let [ternary, binary, wide, means, counts, extremes] = [
+        Section::Ternary,
+        Section::Binary,
+        Section::Wide,
+        Section::Mean,
+        Section::Count,
+        Section::Extreme,
+    ]
+    .map(total);
+    let mixed = (2 * ternary + binary)
+        .div_ceil(8 * WIDE_BYTE)
+        .max(ternary.div_ceil(TERNARY_PER_PIECE))
+        .max(wide);
     let mut shape = Shape {
-        ternary_bits,
-        narrow_bytes: (ternary_bits + total(Section::Binary)).div_ceil(8),
-        wide: total(Section::Wide),
-        mean_words: total(Section::Mean).div_ceil(4),
-        extreme_words: (total(Section::Count) + total(Section::Extreme)).div_ceil(4),
-        counts: total(Section::Count),
+        mixed,
+        means: means.saturating_sub(4 * mixed).div_ceil(8),
+        extremes: (counts + extremes).div_ceil(8),
+        ternary,
+        counts,
     };
-    // `Place::read` takes two bytes, so a row must not be empty or end with a code.
-    if !columns.is_empty() && shape.stride() <= shape.narrow_bytes + shape.wide {
-        shape.extreme_words = 1;
-    }
+    // Even a constant is read from a row.
+    shape.means += usize::from(!columns.is_empty() && shape.pieces() == 0);
 
-    // The next free bit, the bits that a value takes, and its mask, in `Section`'s order.
-    let mut cursors = [
-        (0, 0, 0),
-        (0, 2, 0b11),
-        (ternary_bits, 1, 0b1),
-        (8 * shape.narrow_bytes, 8, 0b1111),
-        (8 * shape.means_at(), 16, TOP_LEVEL),
-        (8 * shape.extremes_at(), 16, TOP_LEVEL),
-        (8 * shape.extremes_at() + 16 * shape.counts, 16, TOP_LEVEL),
-    ];
+    // The first bits of the places in each section, in `Section`'s order.
+    let mut free: [Vec<usize>; 7] = Default::default();
+    shape.for_each_piece(|at, kind| {
+        let mut offer = |section: Section, bits: Range<usize>, size| {
+            free[section as usize].extend(bits.step_by(size).map(|bit| 8 * PIECE * at + bit));
+        };
+        offer(Section::Mean, 64 * kind.mean_words().start..64 * kind.mean_words().end, 16);
+        if let Kind::Mixed { ternary_bits } = kind {
+            offer(Section::Ternary, 0..ternary_bits, 2);
+            offer(Section::Binary, ternary_bits..8 * WIDE_BYTE, 1);
+            offer(Section::Wide, 8 * WIDE_BYTE..64, 8);
+        }
+        if let Kind::Extremes { counts } = kind {
+            offer(Section::Count, 0..16 * counts, 16);
+            offer(Section::Extreme, 16 * counts..8 * PIECE, 16);
+        }
+    });
+    let mut free = free.map(Vec::into_iter);
     let places = columns.iter().map(|column| {
         let (section, values) = section(column);
-        let (next, bits, mask) = &mut cursors[section as usize];
+        let mask = match section {
+            Section::Constant => return vec![Place { bit: 0, mask: 0, flip: 0 }],
+            Section::Ternary => 0b11,
+            Section::Binary => 0b1,
+            Section::Wide => 0b1111,
+            Section::Mean | Section::Count | Section::Extreme => TOP_LEVEL,
+        };
         let flip = if column.aggregate == Aggregate::Min { TOP_LEVEL } else { 0 };
-        let places = (0..values)
-            .map(|value| Place { bit: *next + value * *bits, mask: *mask, flip })
-            .collect();
-        *next += values * *bits;
-        places
+        free[section as usize].by_ref().take(values).map(|bit| Place { bit, mask, flip }).collect()
     });
     (shape, places.collect())
 }

@@ -9,21 +9,17 @@ use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Schema;
-use crate::layout::TOP_LEVEL;
+use crate::layout::{Kind, TOP_LEVEL};
+use crate::planes::Planes;
 use crate::row::PER_LEVEL;
-use crate::sum::load;
-
-/// Rows scored at once.
-pub(crate) const LANES: usize = 16;
 
 /// Where each weight goes. It depends on the schema alone.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     /// Bytes in a whole row.
     pub stride: usize,
-    /// For each four bytes of a row, whether they hold two levels rather than eight nibbles.
-    holds_levels: Vec<bool>,
-    is_paper: bool,
+    /// For each piece of a row, whether its first two planes hold codes rather than levels.
+    is_mixed: Vec<bool>,
     nominal: Vec<Nominal>,
     /// The weight's index, the index of the level's two bytes, and whether it is complemented.
     numeric: Vec<(usize, usize, bool)>,
@@ -52,25 +48,16 @@ pub(crate) struct Tables {
 #[repr(align(64))]
 struct Table([f32; 16]);
 
-/// A row of the paper's shape: eight bytes of codes, then four levels.
-const PAPER_PLANES: [bool; 4] = [false, false, true, true];
-
 impl Plan {
     pub fn new(schema: &Schema) -> Self {
         let (part_offsets, stride) = schema.part_offsets();
-        let planes = |storage: &crate::schema::Storage| {
-            let shape = storage.shape;
-            (0..shape.stride()).step_by(4).map(move |byte| byte >= shape.means_at())
-        };
-        let holds_levels: Vec<_> =
-            [&schema.pair, &schema.cluster, &schema.cluster].into_iter().flat_map(planes).collect();
-        let mut plan = Self {
-            stride,
-            is_paper: holds_levels == PAPER_PLANES,
-            holds_levels,
-            nominal: Vec::new(),
-            numeric: Vec::new(),
-        };
+        let mut is_mixed = Vec::new();
+        for storage in [&schema.pair, &schema.cluster, &schema.cluster] {
+            storage
+                .shape
+                .for_each_piece(|_, kind| is_mixed.push(matches!(kind, Kind::Mixed { .. })));
+        }
+        let mut plan = Self { stride, is_mixed, nominal: Vec::new(), numeric: Vec::new() };
         for field in schema.fields() {
             let bit = 8 * part_offsets[field.part] + field.place.bit;
             if field.values.is_empty() {
@@ -120,8 +107,8 @@ impl Plan {
     #[inline(always)]
     pub fn drift<S: Simd>(&self, simd: S, old: &Tables, new: &Tables) -> f32 {
         let mut bound = new.base - old.base;
-        for (plane, &holds_levels) in self.holds_levels.iter().enumerate() {
-            if holds_levels {
+        for plane in 0..4 * self.pieces() {
+            if plane % 4 >= 2 || !self.is_mixed[plane / 4] {
                 for level in 2 * plane..2 * plane + 2 {
                     bound +=
                         (new.slopes[level] - old.slopes[level]).max(0.0) * f32::from(TOP_LEVEL);
@@ -139,59 +126,28 @@ impl Plan {
         bound
     }
 
-    /// The number of planes in a row.
-    pub fn planes(&self) -> usize {
-        self.holds_levels.len()
+    /// The number of pieces in a row.
+    pub fn pieces(&self) -> usize {
+        self.is_mixed.len()
     }
 
-    /// Calls `work` with the kernel of `tables` and room for a block's planes. For the paper's
-    /// shape it is compiled once more, with the planes in registers.
+    /// Calls `work` with the kernel of `tables` and room for a block's planes. For a row of one
+    /// mixed piece it is compiled once more, with the planes in registers.
     #[inline(always)]
     pub fn with_kernel<S: Simd, T>(
         &self,
         simd: S,
         tables: &Tables,
-        mut work: impl FnMut(Kernel<'_>, &mut [u32x16<S>]) -> T,
+        mut work: impl FnMut(Kernel<'_>, &mut [Planes<S>]) -> T,
     ) -> T {
-        let (Tables { sums, slopes, base }, blank) = (tables, u32x16::splat(simd, 0));
-        if self.is_paper {
-            work(
-                Kernel {
-                    holds_levels: &PAPER_PLANES,
-                    sums: &sums[..16],
-                    slopes: &slopes[..8],
-                    base: *base,
-                },
-                &mut [blank; 4],
-            )
+        let (sums, slopes) = (tables.sums.as_chunks().0, tables.slopes.as_chunks().0);
+        let (base, blank) = (tables.base, [u32x16::splat(simd, 0); 4]);
+        if let ([true], [sums], [slopes]) = (&self.is_mixed[..], sums, slopes) {
+            let (sums, slopes) = (std::slice::from_ref(sums), std::slice::from_ref(slopes));
+            work(Kernel { is_mixed: &[true], sums, slopes, base }, &mut [blank])
         } else {
-            let mut planes: SmallVec<[_; 16]> = smallvec![blank; self.planes()];
-            work(
-                Kernel { holds_levels: &self.holds_levels, sums, slopes, base: *base },
-                &mut planes,
-            )
-        }
-    }
-}
-
-/// Splits the [`LANES`] rows at the start of `rows` into planes: their first four bytes, their next
-/// four, and so on.
-#[inline(always)]
-pub(crate) fn transpose<S: Simd>(simd: S, rows: &[u8], planes: &mut [u32x16<S>]) {
-    let stride = 4 * planes.len();
-    let rows = &rows[..LANES * stride];
-    if let [first, second, third, fourth] = planes {
-        let front =
-            load::<S, u32x16<S>>(simd, rows).deinterleave(load::<S, u32x16<S>>(simd, &rows[64..]));
-        let back = load::<S, u32x16<S>>(simd, &rows[128..])
-            .deinterleave(load::<S, u32x16<S>>(simd, &rows[192..]));
-        ((*first, *third), (*second, *fourth)) =
-            (front.0.deinterleave(back.0), front.1.deinterleave(back.1));
-        return;
-    }
-    for (lane, row) in rows.chunks_exact(stride.max(1)).enumerate() {
-        for (plane, bytes) in planes.iter_mut().zip(row.as_chunks().0) {
-            plane[lane] = u32::from_le_bytes(*bytes);
+            let mut planes: SmallVec<[_; 4]> = smallvec![blank; self.pieces()];
+            work(Kernel { is_mixed: &self.is_mixed, sums, slopes, base }, &mut planes)
         }
     }
 }
@@ -199,49 +155,51 @@ pub(crate) fn transpose<S: Simd>(simd: S, rows: &[u8], planes: &mut [u32x16<S>])
 /// Borrowed [`Tables`], ready to score.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel<'a> {
-    holds_levels: &'a [bool],
-    sums: &'a [Table],
-    slopes: &'a [f32],
+    is_mixed: &'a [bool],
+    /// By piece.
+    sums: &'a [[Table; 32]],
+    slopes: &'a [[f32; 8]],
     base: f32,
 }
 
 impl Kernel<'_> {
     /// The scores of a block of rows.
     #[inline(always)]
-    pub fn score<S: Simd>(&self, simd: S, planes: &[u32x16<S>]) -> f32x16<S> {
+    pub fn score<S: Simd>(&self, simd: S, pieces: &[Planes<S>]) -> f32x16<S> {
         let mut scores = f32x16::splat(simd, self.base);
-        for (plane, (&words, &holds_levels)) in planes.iter().zip(self.holds_levels).enumerate() {
-            scores += if holds_levels {
-                self.levels(simd, plane, words)
+        for (at, planes) in pieces.iter().enumerate() {
+            let (sums, slopes) = (&self.sums[at], &self.slopes[at]);
+            if self.is_mixed[at] {
+                scores += codes(simd, &sums[..8], planes[0]);
+                // The last nibble is always 0.
+                scores += codes(simd, &sums[8..15], planes[1]);
             } else {
-                self.codes(simd, plane, words)
-            };
+                scores += levels(&slopes[..2], planes[0]);
+                scores += levels(&slopes[2..], planes[1]);
+            }
+            scores += levels(&slopes[4..], planes[2]);
+            scores += levels(&slopes[6..], planes[3]);
         }
         scores
     }
+}
 
-    #[inline(always)]
-    fn codes<S: Simd>(&self, simd: S, plane: usize, words: u32x16<S>) -> f32x16<S> {
-        let sums = &self.sums[8 * plane..][..8];
-        let mut terms = [f32x16::splat(simd, 0.0); 8];
-        for (nibble, term) in terms.iter_mut().enumerate() {
-            *term = look_up(
-                simd,
-                f32x16::load_array_ref(simd, &sums[nibble].0),
-                words >> (4 * nibble as u32),
-            );
-        }
-        ((terms[0] + terms[1]) + (terms[2] + terms[3]))
-            + ((terms[4] + terms[5]) + (terms[6] + terms[7]))
+#[inline(always)]
+fn codes<S: Simd>(simd: S, sums: &[Table], words: u32x16<S>) -> f32x16<S> {
+    // Adding −0 changes nothing, and so compiles to nothing.
+    let mut terms = [f32x16::splat(simd, -0.0); 8];
+    for ((term, Table(sums)), nibble) in terms.iter_mut().zip(sums).zip(0..) {
+        *term = look_up(simd, f32x16::load_array_ref(simd, sums), words >> (4 * nibble));
     }
+    ((terms[0] + terms[1]) + (terms[2] + terms[3]))
+        + ((terms[4] + terms[5]) + (terms[6] + terms[7]))
+}
 
-    #[inline(always)]
-    fn levels<S: Simd>(&self, simd: S, plane: usize, words: u32x16<S>) -> f32x16<S> {
-        let low: f32x16<S> =
-            (words & u32x16::splat(simd, 0xffff)).bitcast::<i32x16<S>>().to_float();
-        let high: f32x16<S> = (words >> 16).bitcast::<i32x16<S>>().to_float();
-        low * self.slopes[2 * plane] + high * self.slopes[2 * plane + 1]
-    }
+#[inline(always)]
+fn levels<S: Simd>(slopes: &[f32], words: u32x16<S>) -> f32x16<S> {
+    let low: f32x16<S> = (words & 0xffff).bitcast::<i32x16<S>>().to_float();
+    let high: f32x16<S> = (words >> 16).bitcast::<i32x16<S>>().to_float();
+    low * slopes[0] + high * slopes[1]
 }
 
 /// Each lane's entry of `table`, chosen by the lane's low four bits.

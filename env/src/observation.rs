@@ -33,7 +33,7 @@ impl CorefEnv {
     /// remain, so that an agent can bootstrap from them.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let dynamics = &self.now.dynamics;
-        dynamics.slots(Slot(0)).take(self.merge_count()).filter_map(|slot| dynamics.row(slot))
+        dynamics.merges(Slot(0)).take(self.merge_count()).map(|merge| dynamics.row(merge))
     }
 
     /// The merges in the order of their rows, then `Stop` if it is on.
@@ -56,7 +56,8 @@ impl CorefEnv {
     /// The row in a slot, unless that has vanished.
     #[inline]
     pub fn row_at(&self, slot: Slot) -> Option<Row<'_>> {
-        self.now.dynamics.row(slot)
+        let dynamics = &self.now.dynamics;
+        dynamics.merge_at(slot).map(|merge| dynamics.row(merge))
     }
 
     /// The [rows](Self::rows) in dense form, with the columns of [`Schema::dense_names`].

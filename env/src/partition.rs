@@ -65,6 +65,12 @@ impl Partition {
         self.sizes[self.root(item) as usize]
     }
 
+    /// The next member of the item's cluster, round a ring.
+    #[inline(always)]
+    pub fn next(&self, item: u32) -> u32 {
+        self.next[item as usize]
+    }
+
     /// The members of the item's cluster, in no fixed order.
     pub fn members(&self, item: u32) -> impl Iterator<Item = u32> + '_ {
         std::iter::successors(Some(item), move |&member| {

@@ -1,6 +1,6 @@
 //! The per-cluster columns of each cluster.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use crate::cells::{Cell, Cells};
 use crate::instance::Visible;
@@ -20,7 +20,7 @@ impl Profiles {
         let shape = instance.schema.cluster.shape;
         match partition.size(item) {
             1 => Cell::single(shape, &instance.item_rows, item),
-            size => self.cells.reader().get(shape, partition.root(item), size),
+            size => self.cells.get(shape, partition.root(item).into(), size),
         }
     }
 
@@ -36,11 +36,9 @@ impl Profiles {
         let shape = instance.schema.cluster.shape;
         let mut scratch = std::mem::take(&mut self.scratch);
         let [x, y] = [roots.larger, roots.smaller].map(|root| self.cell(instance, partition, root));
-        dispatch!(level, simd => scratch.writer(shape, 1).set_sum(simd, shape, 0, x, y));
-
-        let sum = scratch.reader().get(shape, 0, x.count + y.count);
+        let sum = scratch.sum(level, shape, [x, y]);
         let differs = [x.row != sum.row, y.row != sum.row];
-        self.cells.writer(shape, instance.items).set(shape, roots.larger, sum);
+        self.cells.set(shape, roots.larger, sum);
         self.scratch = scratch;
         differs
     }

@@ -1,5 +1,7 @@
 //! What an agent sees of one merge.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::layout::TOP_LEVEL;
 use crate::{Action, Schema, Slot};
 
@@ -60,14 +62,12 @@ impl Row<'_> {
     /// If `out` is not [`Schema::width`] long.
     pub fn write_dense(&self, out: &mut [f32]) {
         assert_eq!(out.len(), self.schema.width(), "a dense row has the schema's width");
-        out.fill(0.0);
-        for (field, value) in self.schema.fields().iter().zip(self.fields()) {
-            if field.values.is_empty() {
-                out[field.offset] = f32::from(value) * PER_LEVEL;
-            } else {
-                out[field.offset + usize::from(value)] = 1.0;
-            }
+        if self.parts[1].is_empty() {
+            return self.schema.expander.write(self.parts[0], out);
         }
+        let mut packed: SmallVec<[u8; 256]> = smallvec![0; self.schema.part_offsets().1];
+        self.write_packed(&mut packed);
+        self.schema.expander.write(&packed, out);
     }
 
     /// The dense form, in a new vector.

@@ -6,19 +6,24 @@ use smallvec::SmallVec;
 
 use crate::dense::Run;
 use crate::dynamics::Dynamics;
-use crate::linear::{Kernel, LANES, transpose};
+use crate::layout::PIECE;
+use crate::linear::Kernel;
 use crate::memory::prefetch;
+use crate::planes::{LANES, Planes, read_all};
 use crate::shortlist::{Block, Shortlist};
 use crate::{Rank, Row, Slot};
 
 /// One run in this many is scored to guess a cutoff.
 const SAMPLED_ONE_IN: usize = 16;
 
+/// Blocks that reach the cutoff are listed once there are this many.
+const HITS: usize = 16;
+
 /// A kernel with the scratch space that it needs.
 pub(crate) struct Scan<'a, S: Simd> {
     pub simd: S,
     pub kernel: Kernel<'a>,
-    pub planes: &'a mut [u32x16<S>],
+    pub planes: &'a mut [Planes<S>],
     pub scratch: &'a mut Scratch,
 }
 
@@ -35,6 +40,7 @@ pub(crate) struct Scratch {
 #[repr(C, align(64))]
 struct Hit {
     scores: [f32; LANES],
+    owner: u32,
     block: usize,
     lanes: u64,
 }
@@ -50,25 +56,34 @@ impl<S: Simd> Scan<'_, S> {
     pub fn offer(&mut self, dynamics: &Dynamics, newest: Option<u32>, shortlist: &mut Shortlist) {
         let simd = self.simd;
         if !lies_in_runs(dynamics) {
-            let slots = newest.map_or_else(|| dynamics.slots(Slot(0)), |id| dynamics.slots_of(id));
+            let merges =
+                newest.map_or_else(|| dynamics.merges(Slot(0)), |id| dynamics.merges_of(id));
             return self.rows(
-                slots.filter_map(|slot| dynamics.row(slot)),
+                merges.map(|merge| dynamics.row(merge)),
                 #[inline(always)]
                 |_, block, planes| shortlist.offer(simd, block, planes),
             );
         }
-        let (items, lane_numbers) =
-            (dynamics.partition.items(), u32x16::from_fn(simd, |lane| lane as u32));
         let Self { kernel, planes, scratch: Scratch { ids, hits, .. }, .. } = self;
-        hits.resize(dynamics.instance.pitch() / LANES + 1, Hit::default());
+        hits.resize(HITS + dynamics.instance.pitch() / LANES, Hit::default());
+        let (hits, mut count) = (&mut hits[..], 0);
         dynamics.dense.for_each_run(
             &dynamics.instance,
             if newest.is_some() { usize::MAX } else { 1 },
             ids,
             #[inline(always)]
             |run| {
+                if count >= HITS {
+                    offer_hits(
+                        simd,
+                        dynamics,
+                        &hits[..std::mem::take(&mut count)],
+                        planes,
+                        shortlist,
+                    );
+                }
                 // Which blocks pass cannot be predicted, so they are first gathered with no branch.
-                let (cutoff, mut count) = (shortlist.cutoff.score(), 0);
+                let (cutoff, owner) = (shortlist.cutoff.score(), run.owner);
                 score_run(
                     simd,
                     *kernel,
@@ -77,28 +92,13 @@ impl<S: Simd> Scan<'_, S> {
                     #[inline(always)]
                     |block, lanes, scores| {
                         let lanes = lanes & scores.simd_ge(cutoff).to_bitmask();
-                        hits[count] = Hit { scores: scores.to_array(), block, lanes };
+                        hits[count] = Hit { scores: scores.to_array(), owner, block, lanes };
                         count += usize::from(lanes != 0);
                     },
                 );
-                for &Hit { ref scores, block, lanes } in &hits[..count] {
-                    transpose(simd, &run.rows[block * LANES * 4 * planes.len()..], planes);
-                    let clusters =
-                        [u32x16::splat(simd, run.owner), lane_numbers + (block * LANES) as u32];
-                    let slots = clusters[0].min(clusters[1]) * items + clusters[0].max(clusters[1]);
-                    shortlist.offer(
-                        simd,
-                        Block {
-                            lanes,
-                            scores: f32x16::load_array_ref(simd, scores),
-                            slots,
-                            clusters,
-                        },
-                        planes,
-                    );
-                }
             },
         );
+        offer_hits(simd, dynamics, &hits[..count], planes, shortlist);
     }
 
     /// A rank that about `target` merges outrank, which saves a full scan from listing many that it
@@ -147,9 +147,9 @@ impl<S: Simd> Scan<'_, S> {
     pub fn rows<'r>(
         &mut self,
         mut rows: impl Iterator<Item = Row<'r>>,
-        mut visit: impl FnMut(&[Row<'r>], Block<S>, &[u32x16<S>]),
+        mut visit: impl FnMut(&[Row<'r>], Block<S>, &[Planes<S>]),
     ) {
-        let (simd, stride) = (self.simd, 4 * self.planes.len());
+        let (simd, stride) = (self.simd, PIECE * self.planes.len());
         self.scratch.rows.resize(LANES * stride, 0);
         let mut batch = SmallVec::<[Row<'r>; LANES]>::new();
         loop {
@@ -163,10 +163,31 @@ impl<S: Simd> Scan<'_, S> {
                 row.write_packed(&mut self.scratch.rows[lane * stride..]);
                 (slots[lane], [firsts[lane], seconds[lane]]) = (row.slot.0, row.clusters);
             }
-            transpose(simd, &self.scratch.rows, self.planes);
+            read_all(simd, &self.scratch.rows, self.planes);
             let (lanes, scores) = ((1 << batch.len()) - 1, self.kernel.score(simd, self.planes));
             visit(&batch, Block { lanes, scores, slots, clusters: [firsts, seconds] }, self.planes);
         }
+    }
+}
+
+#[inline(always)]
+fn offer_hits<S: Simd>(
+    simd: S,
+    dynamics: &Dynamics,
+    hits: &[Hit],
+    planes: &mut [Planes<S>],
+    shortlist: &mut Shortlist,
+) {
+    let (items, lane_numbers) =
+        (dynamics.partition.items(), u32x16::from_fn(simd, |lane| lane as u32));
+    for &Hit { ref scores, owner, block, lanes } in hits {
+        let rows = dynamics.dense.rows_of(&dynamics.instance, owner);
+        read_all(simd, &rows[block * LANES * PIECE * planes.len()..], planes);
+        let others = lane_numbers + (block * LANES) as u32;
+        let clusters = [others.min(owner), others.max(owner)];
+        let slots = clusters[0] * items + clusters[1];
+        let scores = f32x16::load_array_ref(simd, scores);
+        shortlist.offer(simd, Block { lanes, scores, slots, clusters }, planes);
     }
 }
 
@@ -175,18 +196,19 @@ impl<S: Simd> Scan<'_, S> {
 fn score_run<S: Simd>(
     simd: S,
     kernel: Kernel<'_>,
-    planes: &mut [u32x16<S>],
+    planes: &mut [Planes<S>],
     run: &Run<'_>,
     mut visit: impl FnMut(usize, u64, f32x16<S>),
 ) {
-    let block_bytes = LANES * 4 * planes.len();
+    let block_bytes = LANES * PIECE * planes.len();
     let current = &bytemuck::cast_slice::<_, u16>(run.current)[..run.blocks];
-    for (block, &lanes) in current.iter().enumerate().skip(run.from as usize / LANES) {
+    let first = run.from as usize / LANES;
+    for (block, &lanes) in (first..).zip(&current[first..]) {
         // In the instance's square, the runs that come next follow this one.
         let ahead = (block + 2 * run.blocks) * block_bytes;
         run.rows.get(ahead..ahead + block_bytes).into_iter().for_each(prefetch);
         if lanes != 0 {
-            transpose(simd, &run.rows[block * block_bytes..], planes);
+            read_all(simd, &run.rows[block * block_bytes..], planes);
             visit(block, lanes.into(), kernel.score(simd, planes));
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::expand::Expander;
 use crate::layout::{Place, Shape, lay_out};
 use crate::{Aggregate, Column, Domain, Error, Scope};
 
@@ -16,6 +17,7 @@ pub struct Schema {
     width: usize,
     pub(crate) pair: Storage,
     pub(crate) cluster: Storage,
+    pub(crate) expander: Expander,
 }
 
 /// How the columns of one scope are stored.
@@ -77,7 +79,8 @@ impl Schema {
                 }
             }
         }
-        Ok(Self { columns, fields, width, pair, cluster })
+        let expander = Expander::new(&fields, part_offsets(&pair, &cluster));
+        Ok(Self { columns, fields, width, pair, cluster, expander })
     }
 
     /// The columns, in the order given.
@@ -111,9 +114,13 @@ impl Schema {
 
     /// Where each of a row's three parts starts when they are laid end to end, and the total bytes.
     pub(crate) fn part_offsets(&self) -> ([usize; 3], usize) {
-        let (pair, cluster) = (self.pair.shape.stride(), self.cluster.shape.stride());
-        ([0, pair, pair + cluster], pair + 2 * cluster)
+        part_offsets(&self.pair, &self.cluster)
     }
+}
+
+fn part_offsets(pair: &Storage, cluster: &Storage) -> ([usize; 3], usize) {
+    let (pair, cluster) = (pair.shape.stride(), cluster.shape.stride());
+    ([0, pair, pair + cluster], pair + 2 * cluster)
 }
 
 impl Storage {

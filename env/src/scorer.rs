@@ -10,9 +10,12 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 
 use crate::dynamics::Dynamics;
-use crate::linear::{LANES, Plan, Tables};
+use crate::leaders::Leaders;
+use crate::linear::{Plan, Tables};
+use crate::memory::prefetch;
+use crate::planes::LANES;
 use crate::scan::{Scan, Scratch};
-use crate::shortlist::Shortlist;
+use crate::shortlist::{Listed, Shortlist};
 use crate::{Action, CorefEnv, Error, Rank, Row, Schema, Slot};
 
 /// A merge and its value.
@@ -44,9 +47,7 @@ pub struct LinearScorer {
     /// The state that the shortlist is for.
     fingerprint: Option<u64>,
     scratch: Scratch,
-    ranks: Vec<Rank>,
-    /// A rank a little below the last [`top`](Self::top), above which the next is sought first.
-    floor: Rank,
+    leaders: Leaders,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,8 +70,7 @@ impl LinearScorer {
             shortlist: Shortlist::new(),
             fingerprint: None,
             scratch: Scratch::default(),
-            ranks: Vec::new(),
-            floor: Rank::LOWEST,
+            leaders: Leaders::default(),
             schema,
             plan,
         };
@@ -131,7 +131,7 @@ impl LinearScorer {
             self.rescan(dynamics, 1)?;
             best = self.proven_best();
         }
-        Ok(best.and_then(|rank| scored(dynamics, rank)))
+        Ok(best.and_then(|rank| Some(scored(rank, dynamics.clusters(rank.slot())?))))
     }
 
     /// The `k` merges of greatest value, best first, or all if there are fewer: a view of fixed
@@ -139,27 +139,17 @@ impl LinearScorer {
     pub fn top(&mut self, env: &CorefEnv, k: usize) -> Result<impl Iterator<Item = Scored>, Error> {
         let (dynamics, k) = (&env.now.dynamics, k.min(env.merge_count()));
         let is_current = !self.has_moved && self.follow(dynamics);
-        if !is_current || self.list_ranks(self.floor) < k && self.list_ranks(Rank::LOWEST) < k {
+        if !(is_current && self.leaders.update(self.level, &self.shortlist, dynamics, k)) {
             self.rescan(dynamics, k)?;
-            self.list_ranks(Rank::LOWEST);
+            self.leaders.update(self.level, &self.shortlist, dynamics, k);
         }
-        if self.ranks.len() > 2 * k {
-            self.floor = *self.ranks.select_nth_unstable_by(2 * k, |a, b| b.cmp(a)).1;
-            self.ranks.truncate(2 * k);
-        }
-        if self.ranks.len() > k {
-            self.ranks.select_nth_unstable_by(k, |a, b| b.cmp(a));
-            self.ranks.truncate(k);
-        }
-        self.ranks.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(self.ranks.iter().filter_map(|&rank| scored(dynamics, rank)))
+        Ok(self.leaders.best(k).iter().map(|&Listed { rank, clusters }| scored(rank, clusters)))
     }
 
-    fn list_ranks(&mut self, floor: Rank) -> usize {
-        self.floor = floor;
-        self.ranks.clear();
-        dispatch!(self.level, simd => self.shortlist.list_above(simd, floor, &mut self.ranks));
-        self.ranks.len()
+    /// Asks for what the next call will read to be loaded into cache.
+    pub(crate) fn prefetch(&self) {
+        self.shortlist.prefetch();
+        prefetch(self.leaders.best(usize::MAX));
     }
 
     fn check_schema(&self, schema: &Schema) -> Result<(), Error> {
@@ -185,6 +175,7 @@ impl LinearScorer {
     fn rescan(&mut self, dynamics: &Dynamics, wanted: usize) -> Result<(), Error> {
         self.check_schema(&dynamics.instance.schema)?;
         self.reference.clone_from(&self.current);
+        self.leaders.forget();
         (self.has_moved, self.fingerprint) = (false, Some(dynamics.fingerprint));
         // A longer list lasts longer but is swept at every step: the square root balances them.
         let mut target = (4 * dynamics.merge_count().isqrt()).max(4 * wanted).max(1);
@@ -192,11 +183,11 @@ impl LinearScorer {
             let Self { level, plan, reference, shortlist, scratch, .. } = self;
             dispatch!(*level, simd => plan.with_kernel(simd, &reference.tables, #[inline(always)] |kernel, planes| {
                 let mut scan = Scan { simd, kernel, planes, scratch };
-                shortlist.clear(scan.guess_cutoff(dynamics, target), target, plan.planes());
+                shortlist.clear(scan.guess_cutoff(dynamics, target), target, plan.pieces());
                 scan.offer(dynamics, None, shortlist);
             }));
             // Cutoffs are estimates, and can leave too few.
-            if self.shortlist.ranks().take(wanted).count() == wanted {
+            if self.shortlist.has(wanted) {
                 return Ok(());
             }
             target *= 2;
@@ -219,9 +210,8 @@ impl LinearScorer {
     }
 }
 
-fn scored(dynamics: &Dynamics, rank: Rank) -> Option<Scored> {
-    let [a, b] = dynamics.clusters(rank.slot())?;
-    Some(Scored { action: Action::Merge(a, b), slot: rank.slot(), value: rank.score() })
+fn scored(rank: Rank, [a, b]: [u32; 2]) -> Scored {
+    Scored { action: Action::Merge(a, b), slot: rank.slot(), value: rank.score() }
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! The best-ranked merges, with copies of their rows, in columns that vectors can sweep.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, mask32x16, u32x16};
 
-use crate::dense::set_bits;
-use crate::linear::{Kernel, LANES};
-use crate::memory::{Aligned, empty};
+use crate::bits::set_bits;
+use crate::linear::Kernel;
+use crate::memory::{Aligned, empty, prefetch};
+use crate::planes::{LANES, Planes};
 use crate::{Rank, Slot};
 
 /// The score of a place that holds no merge.
@@ -17,7 +18,7 @@ const SLOT: usize = 1;
 const CLUSTERS: [usize; 2] = [2, 3];
 const PLANES: usize = 4;
 
-/// Merges from which a pruning estimates its cutoff.
+/// Merges from which a rank is estimated.
 const SAMPLE: usize = 48;
 
 /// Invariant: it lists every legal merge that outranks `cutoff`.
@@ -31,6 +32,13 @@ pub(crate) struct Shortlist {
     /// The length of a column.
     height: usize,
     columns: Aligned<u32>,
+}
+
+/// A merge, with the ids of its first and second cluster.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listed {
+    pub rank: Rank,
+    pub clusters: [u32; 2],
 }
 
 /// A block of merges, of which those in `lanes` are real.
@@ -47,12 +55,12 @@ impl Shortlist {
         Self { cutoff: Rank::LOWEST, len: 0, limit: 0, height: 0, columns: empty() }
     }
 
-    /// Empties it, to hold about `target` rows of `planes` planes that outrank `cutoff`.
-    pub fn clear(&mut self, cutoff: Rank, target: usize, planes: usize) {
+    /// Empties it, to hold about `target` rows of `pieces` pieces that outrank `cutoff`.
+    pub fn clear(&mut self, cutoff: Rank, target: usize, pieces: usize) {
         (self.cutoff, self.len, self.limit) = (cutoff, 0, 3 * target.max(SAMPLE));
         // An odd number of cache lines keeps the columns out of each other's cache sets.
         self.height = ((self.limit / LANES + 4) | 1) * LANES;
-        self.columns.resize((PLANES + planes) * self.height, 0);
+        self.columns.resize((PLANES + 4 * pieces) * self.height, 0);
     }
 
     #[inline(always)]
@@ -67,43 +75,82 @@ impl Shortlist {
         values.store_slice(&mut self.columns[start..start + LANES]);
     }
 
+    /// Asks for what every step sweeps to be loaded into cache.
+    pub fn prefetch(&self) {
+        for column in 0..PLANES {
+            self.columns
+                .get(column * self.height..)
+                .into_iter()
+                .for_each(|it| prefetch(&it[..self.len]));
+        }
+    }
+
     /// Lists those of a block's merges that outrank the cutoff.
     #[inline(always)]
-    pub fn offer<S: Simd>(&mut self, simd: S, block: Block<S>, planes: &[u32x16<S>]) {
+    pub fn offer<S: Simd>(&mut self, simd: S, block: Block<S>, planes: &[Planes<S>]) {
         let lanes = block.lanes & outrank(block.scores, block.slots, self.cutoff).to_bitmask();
-        let (place, admitted) = (self.len, mask32x16::from_bitmask(simd, lanes));
-        self.store(SCORE, place, block.scores.compress(admitted).bitcast::<u32x16<S>>());
-        self.store(SLOT, place, block.slots.compress(admitted));
-        self.store(CLUSTERS[0], place, block.clusters[0].compress(admitted));
-        self.store(CLUSTERS[1], place, block.clusters[1].compress(admitted));
-        for (index, plane) in planes.iter().enumerate() {
-            self.store(PLANES + index, place, plane.compress(admitted));
+        let (height, admitted) = (self.height, mask32x16::from_bitmask(simd, lanes));
+        let places = &mut self.columns[self.len..];
+        let [first, second] = block.clusters;
+        for (column, values) in
+            [block.scores.bitcast(), block.slots, first, second].iter().enumerate()
+        {
+            values.compress(admitted).store_slice(&mut places[column * height..][..LANES]);
         }
-        self.len += lanes.count_ones() as usize;
-        self.store(SCORE, self.len, u32x16::splat(simd, VACANT.to_bits()));
+        for (column, values) in (PLANES..).zip(planes.as_flattened()) {
+            values.compress(admitted).store_slice(&mut places[column * height..][..LANES]);
+        }
+        let count = lanes.count_ones() as usize;
+        places[count..][..LANES].fill(VACANT.to_bits());
+        self.len += count;
         if self.len >= self.limit {
             self.prune(simd);
         }
     }
 
-    /// The ranks of the listed merges, in no order.
-    pub fn ranks(&self) -> impl Iterator<Item = Rank> + '_ {
-        (0..self.len).filter_map(|place| self.rank(place))
+    /// Whether it lists `wanted` merges at least.
+    pub fn has(&self, wanted: usize) -> bool {
+        (0..self.len).filter_map(|place| self.rank(place)).take(wanted).count() == wanted
     }
 
-    /// Appends the ranks of the listed merges that outrank `floor`, in no order.
+    /// Appends the listed merges that outrank `floor`, or only those of one cluster, in no order.
+    pub fn list_above(&self, level: Level, floor: Rank, of: Option<u32>, merges: &mut Vec<Listed>) {
+        dispatch!(level, simd => self.list(simd, floor, of, merges));
+    }
+
     #[inline(always)]
-    pub fn list_above<S: Simd>(&self, simd: S, floor: Rank, ranks: &mut Vec<Rank>) {
+    fn list<S: Simd>(&self, simd: S, floor: Rank, of: Option<u32>, merges: &mut Vec<Listed>) {
         for from in (0..self.len).step_by(64) {
             let mut passed = 0;
             for place in (from..self.len.min(from + 64)).step_by(LANES) {
                 let scores = self.load(simd, SCORE, place).bitcast::<f32x16<S>>();
-                let passes =
+                let mut passes =
                     scores.simd_gt(VACANT) & outrank(scores, self.load(simd, SLOT, place), floor);
+                if let Some(id) = of {
+                    passes &= self.involve(simd, place, id);
+                }
                 passed |= passes.to_bitmask() << (place - from);
             }
-            ranks.extend(set_bits(&[passed]).filter_map(|bit| self.rank(from + bit as usize)));
+            for place in set_bits(&[passed]).map(|bit| from + bit as usize) {
+                let clusters = CLUSTERS.map(|column| self.columns[column * self.height + place]);
+                merges.extend(self.rank(place).map(|rank| Listed { rank, clusters }));
+            }
         }
+    }
+
+    #[inline(always)]
+    fn involve<S: Simd>(&self, simd: S, place: usize, id: u32) -> mask32x16<S> {
+        self.load(simd, CLUSTERS[0], place).simd_eq(id)
+            | self.load(simd, CLUSTERS[1], place).simd_eq(id)
+    }
+
+    /// A rank that about `wanted` of the listed merges outrank, going by a sample.
+    pub fn estimate(&self, wanted: usize) -> Rank {
+        let above = (wanted * SAMPLE).div_ceil(self.len.max(1));
+        let Some(below) = SAMPLE.checked_sub(above + 1) else { return self.cutoff };
+        let mut sample: [Rank; SAMPLE] =
+            std::array::from_fn(|at| self.rank(at * self.len / SAMPLE).unwrap_or(self.cutoff));
+        *sample.select_nth_unstable(below).1
     }
 
     #[inline]
@@ -116,14 +163,12 @@ impl Shortlist {
     /// Any cutoff keeps the invariant, so a sample may choose it.
     #[inline(never)]
     fn prune<S: Simd>(&mut self, simd: S) {
-        let mut sample: [Rank; SAMPLE] =
-            std::array::from_fn(|at| self.rank(at * self.len / SAMPLE).unwrap_or(self.cutoff));
-        self.cutoff = *sample.select_nth_unstable(2 * SAMPLE / 3).1;
+        self.cutoff = self.estimate(self.len / 3);
         self.close_gaps(simd);
     }
 
     #[inline(never)]
-    pub fn close_gaps<S: Simd>(&mut self, simd: S) {
+    fn close_gaps<S: Simd>(&mut self, simd: S) {
         simd.vectorize(
             #[inline(always)]
             || {
@@ -148,10 +193,7 @@ impl Shortlist {
     pub fn strike<S: Simd>(&mut self, simd: S, a: u32, b: u32) {
         let (vacant, mut listed) = (u32x16::splat(simd, VACANT.to_bits()), 0);
         for place in (0..self.len).step_by(LANES) {
-            let (first, second) =
-                (self.load(simd, CLUSTERS[0], place), self.load(simd, CLUSTERS[1], place));
-            let struck =
-                first.simd_eq(a) | first.simd_eq(b) | second.simd_eq(a) | second.simd_eq(b);
+            let struck = self.involve(simd, place, a) | self.involve(simd, place, b);
             let scores = struck.select(vacant, self.load(simd, SCORE, place));
             self.store(SCORE, place, scores);
             listed += scores.simd_ne(vacant).to_bitmask().count_ones() as usize;
@@ -166,7 +208,7 @@ impl Shortlist {
     pub fn best<S: Simd>(
         &self,
         simd: S,
-        mut rescore: Option<(Kernel<'_>, &mut [u32x16<S>])>,
+        mut rescore: Option<(Kernel<'_>, &mut [Planes<S>])>,
     ) -> Option<Rank> {
         let vacant = f32x16::splat(simd, VACANT);
         let (mut best, mut best_slots) = (vacant, u32x16::splat(simd, u32::MAX));
@@ -176,7 +218,7 @@ impl Shortlist {
                 self.load(simd, SLOT, place),
             );
             if let Some((kernel, planes)) = &mut rescore {
-                for (index, plane) in planes.iter_mut().enumerate() {
+                for (index, plane) in planes.as_flattened_mut().iter_mut().enumerate() {
                     *plane = self.load(simd, PLANES + index, place);
                 }
                 scores = scores.simd_gt(vacant).select(kernel.score(simd, planes), vacant);

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
@@ -100,7 +100,7 @@ impl Sparse {
         let shape = instance.schema.pair.shape;
         match self.slots[slot as usize] {
             Occupant { edges: 1, .. } => Cell::single(shape, &instance.pair_rows, slot),
-            Occupant { edges, cell } => self.cells.reader().get(shape, cell, edges),
+            Occupant { edges, cell } => self.cells.get(shape, cell.into(), edges),
         }
     }
 
@@ -180,10 +180,8 @@ impl Sparse {
 
     fn combine(&mut self, level: Level, instance: &Visible, kept: u32, gone: u32) {
         let shape = instance.schema.pair.shape;
-        let mut sum = std::mem::take(&mut self.scratch);
-        let (x, y) = (self.cell(instance, kept), self.cell(instance, gone));
-        let edges = x.count + y.count;
-        dispatch!(level, simd => sum.writer(shape, 1).set_sum(simd, shape, 0, x, y));
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let sum = scratch.sum(level, shape, [kept, gone].map(|slot| self.cell(instance, slot)));
 
         self.vacate(gone);
         let cell = match self.slots[kept as usize] {
@@ -193,13 +191,9 @@ impl Sparse {
             }),
             occupant => occupant.cell,
         };
-        self.cells.writer(shape, self.allocated as usize).set(
-            shape,
-            cell,
-            sum.reader().get(shape, 0, edges),
-        );
-        self.slots[kept as usize] = Occupant { edges, cell };
-        self.scratch = sum;
+        self.cells.set(shape, cell, sum);
+        self.slots[kept as usize] = Occupant { edges: sum.count, cell };
+        self.scratch = scratch;
         self.changed.push(kept);
     }
 

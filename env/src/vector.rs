@@ -126,7 +126,7 @@ impl VecEnv {
                 env.reset(Reset::default())?;
                 Outcome { instance: env.current(), ..Outcome::default() }
             } else {
-                prefetch_merge(env, action);
+                prefetch(env, action);
                 env.step(action)?
             };
             if autoreset == Autoreset::SameStep && env.needs_reset() {
@@ -152,10 +152,11 @@ impl VecEnv {
 }
 
 /// The other environments have pushed this one out of the caches since its last step.
-fn prefetch_merge(env: &IndexedEnv, action: usize) {
+fn prefetch(env: &IndexedEnv, action: usize) {
     let dynamics = &env.episode().now.dynamics;
     if let (Some(Action::Merge(a, b)), None) = (env.view().merge(action), &dynamics.instance.graph)
     {
         dynamics.dense.prefetch_merge(&dynamics.instance, [a, b]);
     }
+    env.view().prefetch();
 }

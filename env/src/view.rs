@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use corefgym_metrics::{Contingency, Scores};
 
-use crate::expand::{Expander, PIECE};
+use crate::layout::PIECE;
+use crate::memory::prefetch;
 use crate::{
     Action, CorefEnv, Error, Instance, LinearScorer, Mark, Rank, Rules, STATE_NAMES, Schema,
     Singletons,
@@ -17,7 +18,6 @@ const MAX_CAP: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct View {
     schema: Arc<Schema>,
-    expander: Arc<Expander>,
     cap: Option<(LinearScorer, usize)>,
     offer: Offer,
     /// The offer before, from which unchanged rows are copied.
@@ -53,8 +53,7 @@ pub struct Observations<'a> {
 impl View {
     /// The ragged view: every legal merge, in the order of [`CorefEnv::rows`].
     pub fn all(schema: Arc<Schema>) -> Self {
-        let expander = Arc::new(Expander::new(&schema));
-        Self { schema, expander, cap: None, offer: Offer::default(), previous: Offer::default() }
+        Self { schema, cap: None, offer: Offer::default(), previous: Offer::default() }
     }
 
     /// The padded view: the `cap` best merges, best first, under a `prior` weight for each of the
@@ -96,7 +95,7 @@ impl View {
             return Err(Error::SchemaMismatch);
         }
         let Self { offer, previous, cap, .. } = self;
-        let stride = self.expander.stride;
+        let stride = self.schema.part_offsets().1;
         if cap.is_some() {
             std::mem::swap(offer, previous);
         }
@@ -139,12 +138,21 @@ impl View {
         Ok(())
     }
 
+    /// Asks for what the next update will read to be loaded into cache.
+    pub(crate) fn prefetch(&self) {
+        self.cap.iter().for_each(|(scorer, _)| scorer.prefetch());
+        for offer in [&self.offer, &self.previous] {
+            prefetch(&offer.ranks);
+            prefetch(&offer.packed);
+        }
+    }
+
     /// Writes one observation of the `env` that it was last [updated](Self::update) with.
     pub fn write(&self, env: &CorefEnv, out: Observations<'_>) -> Result<(), Error> {
         let (count, width) = (self.offer.clusters.len(), self.schema.width());
         out.check(1, self.rows(), width)?;
         let (features, padding) = out.features.split_at_mut(count * width);
-        self.expander.write(&self.offer.packed, features);
+        self.schema.expander.write(&self.offer.packed, features);
         padding.fill(0.0);
 
         let (clusters, padding) = out.clusters.as_chunks_mut().0.split_at_mut(count);

@@ -6,7 +6,7 @@ use corefgym_env::{Action, CorefEnv, Row, Slot};
 use proptest::prelude::*;
 use rand::SeedableRng;
 
-use crate::naive::{Problem, Rng, observed, paper_columns};
+use crate::naive::{Problem, Rng, columns_of_every_kind, observed, paper_columns};
 
 fn entry(row: Row<'_>) -> (Slot, Vec<u16>) {
     (row.slot(), row.fields().collect())
@@ -60,6 +60,26 @@ proptest! {
             }
             prop_assert_eq!(expected.len(), env.schema().dense_names().len());
             prop_assert!(dense.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6));
+        }
+    }
+}
+
+/// Counters widen as a cluster grows, whether by singletons, small clusters or large ones.
+#[test]
+fn a_cluster_keeps_its_rows_through_every_width() {
+    for columns in [paper_columns(), columns_of_every_kind()] {
+        let problem = Problem::new(columns, 330, None, &mut Rng::seed_from_u64(2));
+        let (mut env, mut next) = (problem.env(), 1);
+        for size in [2, 4, 1, 9, 3, 11, 1, 40, 7, 176, 1, 2, 33, 8] {
+            for item in next + 1..next + size {
+                env.step(Action::Merge(next, item)).unwrap();
+            }
+            env.step(Action::Merge(0, next)).unwrap();
+            next += size;
+            let own = |rows: Vec<(Action, _)>| -> Vec<_> {
+                rows.into_iter().filter(|row| matches!(row.0, Action::Merge(0, _))).collect()
+            };
+            assert_eq!(own(observed(&env)), own(problem.rows(&env.clustering())), "size {next}");
         }
     }
 }

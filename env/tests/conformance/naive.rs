@@ -22,7 +22,7 @@ fn nominal(index: usize, values: usize) -> Column {
     Column::nominal(format!("c{index}"), (0..values).map(|value| value.to_string()))
 }
 
-/// Columns of the paper's shape, which has kernels of its own.
+/// Columns of the paper's shape, whose rows are one piece.
 pub fn paper_columns() -> Vec<Column> {
     let arities = [[1].as_slice(), &[2; 42], &[3; 7], &[16]].concat();
     let numeric = (0..4).map(|index| Column::numeric(format!("n{index}"), 0.0..=1.0));
@@ -32,6 +32,21 @@ pub fn paper_columns() -> Vec<Column> {
         .map(|(index, values)| nominal(index, values))
         .chain(numeric)
         .collect()
+}
+
+/// More than one piece of each kind.
+pub fn columns_of_every_kind() -> Vec<Column> {
+    let column = |index: usize| {
+        let numeric = Column::numeric(format!("c{index}"), -2.0..=6.0);
+        match index {
+            0..20 => nominal(index, 3),
+            20..23 => nominal(index, index - 18),
+            23..41 => numeric,
+            41..49 => numeric.aggregated([Aggregate::Max, Aggregate::Min][index % 2]),
+            _ => Column::count(format!("c{index}")),
+        }
+    };
+    (0..52).map(column).collect()
 }
 
 fn random_columns(rng: &mut Rng) -> Vec<Column> {

@@ -1,0 +1,71 @@
+//! The head of a shortlist, kept in order from step to step.
+
+use std::cmp::Reverse;
+
+use fearless_simd::Level;
+
+use crate::Rank;
+use crate::dynamics::Dynamics;
+use crate::shortlist::{Listed, Shortlist};
+
+/// It holds about this many times the merges that are asked for, since each step strikes some off.
+const RESERVE: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Leaders {
+    /// Every legal merge that outranks the floor, best first.
+    merges: Vec<Listed>,
+    /// The floor, and the fingerprint of the state that the merges are for.
+    known: Option<(Rank, u64)>,
+}
+
+impl Leaders {
+    pub fn forget(&mut self) {
+        self.known = None;
+    }
+
+    pub fn best(&self, k: usize) -> &[Listed] {
+        &self.merges[..k.min(self.merges.len())]
+    }
+
+    /// Follows a `shortlist` that is current, and tells whether that has `k` merges.
+    pub fn update(
+        &mut self,
+        level: Level,
+        shortlist: &Shortlist,
+        dynamics: &Dynamics,
+        k: usize,
+    ) -> bool {
+        let merges = &mut self.merges;
+        let mut floor = self.known.map_or(Rank::LOWEST, |known| known.0).max(shortlist.cutoff);
+        match (self.known, dynamics.last) {
+            (Some((_, state)), _) if state == dynamics.fingerprint => {}
+            (Some((_, state)), Some(last)) if state == last.fingerprint_before => {
+                let is_gone = |id| (id == last.ids.first) | (id == last.ids.second);
+                merges.retain(|&Listed { rank, clusters: [a, b] }| {
+                    (rank > floor) & !is_gone(a) & !is_gone(b)
+                });
+                shortlist.list_above(level, floor, Some(last.ids.first), merges);
+            }
+            _ => merges.clear(),
+        }
+        let mut wanted = RESERVE * k;
+        while merges.len() < k {
+            floor = shortlist.estimate(wanted);
+            merges.clear();
+            shortlist.list_above(level, floor, None, merges);
+            if floor == shortlist.cutoff {
+                break;
+            }
+            wanted *= 2;
+        }
+        // A stable sort merges the few new ones into the run of the old.
+        merges.sort_by_key(|merge| Reverse(merge.rank));
+        if let Some(dropped) = merges.get(RESERVE * k) {
+            floor = dropped.rank;
+            merges.truncate(RESERVE * k);
+        }
+        self.known = Some((floor, dynamics.fingerprint)).filter(|_| k > 0);
+        merges.len() >= k
+    }
+}
