@@ -134,6 +134,13 @@ impl Document {
         !self.mentions.is_empty() || !self.label_fields.is_empty()
     }
 
+    /// Removes the empty nodes, which belong to its trees, unless mentions may be made of them.
+    pub fn drop_unused_empty_nodes(&mut self) {
+        if self.mentions.iter().all(|mention| mention.shape.is_none()) {
+            self.empty_nodes.clear();
+        }
+    }
+
     /// The index of the sentence that holds a word.
     pub fn sentence_of(&self, word: u32) -> usize {
         self.sentences.partition_point(|sentence| sentence.words.end <= word)

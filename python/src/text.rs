@@ -51,6 +51,7 @@ pub fn parse(py: Python<'_>, items: Vec<(String, Bound<'_, PyAny>)>) -> Result<V
             }
             Unparsed::Document(document) => {
                 let mut document = (*document.0).clone();
+                document.drop_unused_empty_nodes();
                 parser.annotate(&mut document);
                 Ok(document.into())
             }

@@ -27,6 +27,7 @@ pub use error::{Error, FileProblem};
 pub use fitting::NetParams;
 pub use flagship::{Hint, NetworkParams};
 pub use inputs::{Extensions, MentionVectors};
+pub use limits::check_length;
 pub use model::Model;
 pub use parsing::{jackknife, needs_parsing, reparse};
 pub use render::*;

@@ -42,12 +42,13 @@ pub(crate) fn check_text(text: &str) -> Result<(), Error> {
     check("", "words and punctuation marks", text.chars().filter(starts_word).count(), WORDS)
 }
 
-pub(crate) fn check_words(document: &Document) -> Result<(), Error> {
+/// Passes if a document is short enough to resolve, which is quicker to ask than to parse it.
+pub fn check_length(document: &Document) -> Result<(), Error> {
     check(&document.name(), "words and punctuation marks", document.words.len(), WORDS)
 }
 
 pub(crate) fn check_training(document: &Document) -> Result<(), Error> {
-    check_words(document)?;
+    check_length(document)?;
     check(&document.name(), "mentions to train on", document.mentions.len(), TRAINING_MENTIONS)
 }
 

@@ -21,7 +21,7 @@ impl Model {
     /// An instance of a document with this model's features, with gold if it is annotated. The
     /// rewards on predicted mentions count those that are spurious and those that are missed.
     pub fn instance(&self, document: &Document, source: MentionSource) -> Result<Instance, Error> {
-        limits::check_words(document)?;
+        limits::check_length(document)?;
         let document = with_syntax(document, source);
         let mentions = self.mentions(&document, source)?;
         let gold = document.has_coreference().then(|| align(&document, &mentions.spans).1);
@@ -31,7 +31,7 @@ impl Model {
     /// The document with the model's entities in place of its own, which are not read. A document
     /// that lacks syntax is parsed.
     pub fn predict(&self, document: &Document, source: MentionSource) -> Result<Document, Error> {
-        limits::check_words(document)?;
+        limits::check_length(document)?;
         let document = with_syntax(document, source);
         let Outcome { mentions, clustering, .. } = self.run(&document, source)?;
         Ok(document.regrouped(&mentions, &clustering))

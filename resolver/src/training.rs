@@ -114,7 +114,7 @@ impl<'a> Training<'a> {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
         train.iter().try_for_each(limits::check_training)?;
-        dev.iter().try_for_each(limits::check_words)?;
+        dev.iter().try_for_each(limits::check_length)?;
         let mut checkpoints = checkpoint
             .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
         let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use corefgym::corpus::Document;
-use corefgym::resolver::{MentionSource, needs_parsing};
+use corefgym::resolver::{MentionSource, check_length, needs_parsing, reparse};
 use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
@@ -45,8 +45,9 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(document) = key.iter().find(|document| !document.has_coreference()) {
         bail!("{} has no coreference annotation to score against", document.name());
     }
+    key.iter().try_for_each(check_length)?;
     // A key with no trees takes its heads from ours. One with trees keeps its own.
-    let parse = |document: &mut Document| Parser::english().annotate(document);
+    let parse = |document: &mut Document| reparse(Parser::english(), document, args.mentions);
     let unparsed = key.par_iter_mut().filter(|document| needs_parsing(document)).map(parse).count();
     let syntax = match unparsed {
         _ if args.reparse || unparsed == key.len() => "predicted",

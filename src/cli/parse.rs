@@ -67,10 +67,7 @@ fn parse_file(
         }
         Source::Corpus(mut corpus) => {
             corpus.documents.par_iter_mut().for_each(|document| {
-                // Empty nodes belong to the old analysis, unless mentions are made of them.
-                if document.mentions.iter().all(|mention| mention.shape.is_none()) {
-                    document.empty_nodes.clear();
-                }
+                document.drop_unused_empty_nodes();
                 parser.annotate(document);
             });
             Ok((corpus.documents, corpus.warnings))

@@ -105,7 +105,13 @@ fn degenerate_data_gives_a_model_or_a_clear_error() {
     folder.write("bare.conllu", "1\tHi\thi\tINTJ\tUH\t_\t0\troot\t_\t_\n");
     for agent in ["sarsa", "perceptron", "pairwise", "fitted-q", "fitted-q --mentions predicted"] {
         for data in ["unlinked.jsonl", "linked.jsonl few.jsonl"] {
-            folder.ok(&format!("train {data} --agent {agent} --out m"));
+            let train = format!("train {data} --agent {agent} --out m");
+            // The perceptron learns from the oracle's merges alone.
+            if (agent, data) == ("perceptron", "unlinked.jsonl") {
+                folder.fails(&train, "no links");
+                continue;
+            }
+            folder.ok(&train);
             assert_eq!(folder.json("eval few.jsonl linked.jsonl --model m")["documents"], 3);
         }
         folder.fails(&format!("train few.jsonl --agent {agent} --out m"), "nothing to learn");
