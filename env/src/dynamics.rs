@@ -121,7 +121,7 @@ impl Dynamics {
         Some(Merge { slot, clusters: self.clusters(slot)? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, Merge { slot, clusters }: Merge) -> Row<'_> {
         let instance = &*self.instance;
         let pair = match instance.graph {
@@ -160,6 +160,19 @@ impl Dynamics {
             let start = if a == first { second.max(a + 1) } else { a + 1 };
             self.dense.ids(start).map(move |b| self.dense_merge(a, b))
         }))
+    }
+
+    /// Visits all [merges](Self::merges), without a call for each.
+    #[inline]
+    pub fn for_each_merge(&self, mut visit: impl FnMut(Merge)) {
+        if self.instance.graph.is_some() {
+            return self.merges(Slot(0)).for_each(visit);
+        }
+        for a in self.dense.ids(0) {
+            for b in self.dense.ids(a + 1) {
+                visit(self.dense_merge(a, b));
+            }
+        }
     }
 
     /// The merges of cluster `id`.

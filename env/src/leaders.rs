@@ -6,7 +6,9 @@ use fearless_simd::Level;
 
 use crate::Rank;
 use crate::dynamics::Dynamics;
-use crate::shortlist::{Listed, Shortlist};
+use crate::layout::Piece;
+use crate::memory::prefetch;
+use crate::shortlist::{Listed, Listing, Shortlist};
 
 /// It holds about this many times the merges that are asked for, since each step strikes some off.
 const RESERVE: usize = 3;
@@ -14,7 +16,7 @@ const RESERVE: usize = 3;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Leaders {
     /// Every legal merge that outranks the floor, best first.
-    merges: Vec<Listed>,
+    listing: Listing,
     /// The floor, and the fingerprint of the state that the merges are for.
     known: Option<(Rank, u64)>,
 }
@@ -24,8 +26,15 @@ impl Leaders {
         self.known = None;
     }
 
-    pub fn best(&self, k: usize) -> &[Listed] {
-        &self.merges[..k.min(self.merges.len())]
+    /// The `k` best merges, and the pieces in which their rows start.
+    pub fn best(&self, k: usize) -> (&[Listed], &[Piece]) {
+        let Listing { merges, rows } = &self.listing;
+        (&merges[..k.min(merges.len())], rows)
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&self.listing.merges);
+        prefetch(&self.listing.rows);
     }
 
     /// Follows a `shortlist` that is current, and tells whether that has `k` merges.
@@ -36,30 +45,37 @@ impl Leaders {
         dynamics: &Dynamics,
         k: usize,
     ) -> bool {
-        let merges = &mut self.merges;
+        let listing = &mut self.listing;
         let mut floor = self.known.map_or(Rank::LOWEST, |known| known.0).max(shortlist.cutoff);
         match (self.known, dynamics.last) {
             (Some((_, state)), _) if state == dynamics.fingerprint => {}
             (Some((_, state)), Some(last)) if state == last.fingerprint_before => {
                 let is_gone = |id| (id == last.ids.first) | (id == last.ids.second);
-                merges.retain(|&Listed { rank, clusters: [a, b] }| {
-                    (rank > floor) & !is_gone(a) & !is_gone(b)
-                });
-                shortlist.list_above(level, floor, Some(last.ids.first), merges);
+                // Which ones stay cannot be predicted, so this does not branch as `retain` would.
+                let (merges, mut kept) = (&mut listing.merges, 0);
+                for at in 0..merges.len() {
+                    let merge @ Listed { rank, clusters: [a, b], .. } = merges[at];
+                    merges[kept] = merge;
+                    kept += usize::from((rank > floor) & !is_gone(a) & !is_gone(b));
+                }
+                merges.truncate(kept);
+                shortlist.list_above(level, floor, Some(last.ids.first), listing);
             }
-            _ => merges.clear(),
+            _ => listing.merges.clear(),
         }
         let mut wanted = RESERVE * k;
-        while merges.len() < k {
+        while listing.merges.len() < k {
             floor = shortlist.estimate(wanted);
-            merges.clear();
-            shortlist.list_above(level, floor, None, merges);
+            listing.merges.clear();
+            listing.rows.clear();
+            shortlist.list_above(level, floor, None, listing);
             if floor == shortlist.cutoff {
                 break;
             }
             wanted *= 2;
         }
         // A stable sort merges the few new ones into the run of the old.
+        let merges = &mut listing.merges;
         merges.sort_by_key(|merge| Reverse(merge.rank));
         if let Some(dropped) = merges.get(RESERVE * k) {
             floor = dropped.rank;

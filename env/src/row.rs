@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::layout::TOP_LEVEL;
+use crate::layout::{PIECE, TOP_LEVEL};
 use crate::{Action, Schema, Slot};
 
 /// Scales a 16-bit level to 0..1.
@@ -78,10 +78,15 @@ impl Row<'_> {
     }
 
     /// Copies the three parts end to end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_packed(&self, mut out: &mut [u8]) {
-        for part in self.parts.into_iter().filter(|part| !part.is_empty()) {
-            out[..part.len()].copy_from_slice(part);
+        for part in self.parts {
+            // Most parts are one piece, which this copies without a call.
+            let Some((first, rest)) = part.split_first_chunk::<PIECE>() else { continue };
+            out[..PIECE].copy_from_slice(first);
+            if !rest.is_empty() {
+                out[PIECE..part.len()].copy_from_slice(rest);
+            }
             out = &mut out[part.len()..];
         }
     }

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 
 use crate::dynamics::Dynamics;
+use crate::layout::Piece;
 use crate::leaders::Leaders;
 use crate::linear::{Plan, Tables};
-use crate::memory::prefetch;
 use crate::planes::LANES;
 use crate::scan::{Scan, Scratch};
 use crate::shortlist::{Listed, Shortlist};
@@ -137,19 +137,28 @@ impl LinearScorer {
     /// The `k` merges of greatest value, best first, or all if there are fewer: a view of fixed
     /// size for neural agents. New weights cost a full scan here.
     pub fn top(&mut self, env: &CorefEnv, k: usize) -> Result<impl Iterator<Item = Scored>, Error> {
+        Ok(self.leaders(env, k)?.0.iter().map(|best| scored(best.rank, best.clusters)))
+    }
+
+    /// The [top](Self::top) merges, and the pieces in which their rows start.
+    pub(crate) fn leaders(
+        &mut self,
+        env: &CorefEnv,
+        k: usize,
+    ) -> Result<(&[Listed], &[Piece]), Error> {
         let (dynamics, k) = (&env.now.dynamics, k.min(env.merge_count()));
         let is_current = !self.has_moved && self.follow(dynamics);
         if !(is_current && self.leaders.update(self.level, &self.shortlist, dynamics, k)) {
             self.rescan(dynamics, k)?;
             self.leaders.update(self.level, &self.shortlist, dynamics, k);
         }
-        Ok(self.leaders.best(k).iter().map(|&Listed { rank, clusters }| scored(rank, clusters)))
+        Ok(self.leaders.best(k))
     }
 
     /// Asks for what the next call will read to be loaded into cache.
     pub(crate) fn prefetch(&self) {
         self.shortlist.prefetch();
-        prefetch(self.leaders.best(usize::MAX));
+        self.leaders.prefetch();
     }
 
     fn check_schema(&self, schema: &Schema) -> Result<(), Error> {

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, u32x16};
 
 use crate::bits::set_bits;
+use crate::layout::Piece;
 use crate::linear::Kernel;
 use crate::memory::{Aligned, empty, prefetch};
 use crate::planes::{LANES, Planes};
@@ -31,14 +32,26 @@ pub(crate) struct Shortlist {
     limit: usize,
     /// The length of a column.
     height: usize,
+    /// Pieces in a row.
+    pieces: usize,
     columns: Aligned<u32>,
 }
 
-/// A merge, with the ids of its first and second cluster.
+/// Merges taken from a shortlist.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Listing {
+    pub merges: Vec<Listed>,
+    /// Their packed rows, among those of any that were removed.
+    pub rows: Vec<Piece>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listed {
     pub rank: Rank,
+    /// The ids of its first and second cluster.
     pub clusters: [u32; 2],
+    /// Where its row starts.
+    pub row: usize,
 }
 
 /// A block of merges, of which those in `lanes` are real.
@@ -52,7 +65,7 @@ pub(crate) struct Block<S: Simd> {
 
 impl Shortlist {
     pub fn new() -> Self {
-        Self { cutoff: Rank::LOWEST, len: 0, limit: 0, height: 0, columns: empty() }
+        Self { cutoff: Rank::LOWEST, len: 0, limit: 0, height: 0, pieces: 0, columns: empty() }
     }
 
     /// Empties it, to hold about `target` rows of `pieces` pieces that outrank `cutoff`.
@@ -60,6 +73,7 @@ impl Shortlist {
         (self.cutoff, self.len, self.limit) = (cutoff, 0, 3 * target.max(SAMPLE));
         // An odd number of cache lines keeps the columns out of each other's cache sets.
         self.height = ((self.limit / LANES + 4) | 1) * LANES;
+        self.pieces = pieces;
         self.columns.resize((PLANES + 4 * pieces) * self.height, 0);
     }
 
@@ -114,12 +128,12 @@ impl Shortlist {
     }
 
     /// Appends the listed merges that outrank `floor`, or only those of one cluster, in no order.
-    pub fn list_above(&self, level: Level, floor: Rank, of: Option<u32>, merges: &mut Vec<Listed>) {
-        dispatch!(level, simd => self.list(simd, floor, of, merges));
+    pub fn list_above(&self, level: Level, floor: Rank, of: Option<u32>, out: &mut Listing) {
+        dispatch!(level, simd => self.list(simd, floor, of, out));
     }
 
     #[inline(always)]
-    fn list<S: Simd>(&self, simd: S, floor: Rank, of: Option<u32>, merges: &mut Vec<Listed>) {
+    fn list<S: Simd>(&self, simd: S, floor: Rank, of: Option<u32>, out: &mut Listing) {
         for from in (0..self.len).step_by(64) {
             let mut passed = 0;
             for place in (from..self.len.min(from + 64)).step_by(LANES) {
@@ -132,8 +146,14 @@ impl Shortlist {
                 passed |= passes.to_bitmask() << (place - from);
             }
             for place in set_bits(&[passed]).map(|bit| from + bit as usize) {
-                let clusters = CLUSTERS.map(|column| self.columns[column * self.height + place]);
-                merges.extend(self.rank(place).map(|rank| Listed { rank, clusters }));
+                let word = |column: usize| self.columns[column * self.height + place];
+                let rank = Rank::new(f32::from_bits(word(SCORE)), Slot(word(SLOT)));
+                let clusters = [word(CLUSTERS[0]), word(CLUSTERS[1])];
+                out.merges.push(Listed { rank, clusters, row: out.rows.len() });
+                for first in (0..self.pieces).map(|piece| PLANES + 4 * piece) {
+                    let words = [word(first), word(first + 1), word(first + 2), word(first + 3)];
+                    out.rows.push(bytemuck::cast(words));
+                }
             }
         }
     }
@@ -172,7 +192,7 @@ impl Shortlist {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (mut kept, columns) = (0, self.columns.len() / self.height);
+                let (mut kept, columns) = (0, PLANES + 4 * self.pieces);
                 for place in (0..self.len).step_by(LANES) {
                     let scores = self.load(simd, SCORE, place).bitcast::<f32x16<S>>();
                     let stays = scores.simd_gt(VACANT)

@@ -7,8 +7,7 @@ use corefgym_metrics::{Contingency, Scores};
 use crate::layout::PIECE;
 use crate::memory::prefetch;
 use crate::{
-    Action, CorefEnv, Error, Instance, LinearScorer, Mark, Rank, Rules, STATE_NAMES, Schema,
-    Singletons,
+    Action, CorefEnv, Error, Instance, LinearScorer, Rules, STATE_NAMES, Schema, Singletons,
 };
 
 /// The most merges that a padded view may offer.
@@ -19,18 +18,9 @@ const MAX_CAP: usize = 1 << 20;
 pub struct View {
     schema: Arc<Schema>,
     cap: Option<(LinearScorer, usize)>,
-    offer: Offer,
-    /// The offer before, from which unchanged rows are copied.
-    previous: Offer,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Offer {
-    /// The point in the episode that it is for.
-    mark: Option<Mark>,
+    /// The ids of the clusters of each merge on offer.
     clusters: Vec<[u32; 2]>,
-    /// Descending. A ragged view has none.
-    ranks: Vec<Rank>,
+    /// Their rows, end to end.
     packed: Vec<u8>,
 }
 
@@ -53,7 +43,7 @@ pub struct Observations<'a> {
 impl View {
     /// The ragged view: every legal merge, in the order of [`CorefEnv::rows`].
     pub fn all(schema: Arc<Schema>) -> Self {
-        Self { schema, cap: None, offer: Offer::default(), previous: Offer::default() }
+        Self { schema, cap: None, clusters: Vec::new(), packed: Vec::new() }
     }
 
     /// The padded view: the `cap` best merges, best first, under a `prior` weight for each of the
@@ -76,17 +66,17 @@ impl View {
 
     /// The rows of an observation of the current offer, padding included.
     pub fn rows(&self) -> usize {
-        self.cap().unwrap_or(self.offer.clusters.len())
+        self.cap().unwrap_or(self.clusters.len())
     }
 
     /// The merges on offer, in order.
     pub fn merges(&self) -> impl ExactSizeIterator<Item = Action> + '_ {
-        self.offer.clusters.iter().map(|&[a, b]| Action::Merge(a, b))
+        self.clusters.iter().map(|&[a, b]| Action::Merge(a, b))
     }
 
     /// The merge in one row, unless that is padding.
     pub fn merge(&self, row: usize) -> Option<Action> {
-        self.offer.clusters.get(row).map(|&[a, b]| Action::Merge(a, b))
+        self.clusters.get(row).map(|&[a, b]| Action::Merge(a, b))
     }
 
     /// Chooses the offer for `env`'s state. A padded view that sees every step does little work.
@@ -94,46 +84,29 @@ impl View {
         if *self.schema != *env.schema() {
             return Err(Error::SchemaMismatch);
         }
-        let Self { offer, previous, cap, .. } = self;
-        let stride = self.schema.part_offsets().1;
-        if cap.is_some() {
-            std::mem::swap(offer, previous);
-        }
-        let count = env.merge_count().min(cap.as_ref().map_or(usize::MAX, |&(_, cap)| cap));
-        offer.mark = Some(env.mark());
-        offer.clusters.clear();
-        offer.ranks.clear();
-        offer.packed.resize(count * stride, 0);
-        let place = |index: usize| index * stride..(index + 1) * stride;
-        let Some((scorer, _)) = cap else {
-            for (index, row) in env.rows().enumerate() {
-                offer.clusters.push(row.clusters());
-                row.write_packed(&mut offer.packed[place(index)]);
-            }
-            return Ok(());
-        };
-
-        // Rows lie all over memory, and a merge changes only those of the cluster that it makes.
-        let is_next = previous.mark.is_some_and(|mark| env.changes_since(mark).is_some());
-        let newest = env.now.dynamics.last.filter(|_| is_next).map(|last| last.ids.first);
-        let mut old = 0;
-        for (index, best) in scorer.top(env, count)?.enumerate() {
-            let Action::Merge(a, b) = best.action else { unreachable!("only merges are scored") };
-            let (rank, out) = (Rank::new(best.value, best.slot), &mut offer.packed[place(index)]);
-            old += previous.ranks[old..].iter().take_while(|&&before| before > rank).count();
-            if newest.is_some_and(|id| id != a && id != b) && previous.ranks.get(old) == Some(&rank)
-            {
-                // A row of one piece is copied without a call.
-                let pieces = previous.packed[place(old)].as_chunks::<PIECE>().0;
-                match (out.as_chunks_mut().0, pieces) {
-                    ([out], [piece]) => *out = *piece,
-                    (out, pieces) => out.copy_from_slice(pieces),
+        let count = env.merge_count().min(self.cap().unwrap_or(usize::MAX));
+        let (dynamics, stride) = (&env.now.dynamics, self.schema.part_offsets().1);
+        self.clusters.clear();
+        self.packed.resize(count * stride, 0);
+        if let Some((scorer, _)) = &mut self.cap {
+            let (merges, rows) = scorer.leaders(env, count)?;
+            self.clusters.extend(merges.iter().map(|merge| merge.clusters));
+            let (out, pieces) = (self.packed.as_chunks_mut().0, stride / PIECE);
+            for at in 0..pieces {
+                for (index, merge) in merges.iter().enumerate() {
+                    out[index * pieces + at] = rows[merge.row + at];
                 }
-            } else if let Some(row) = env.row_at(best.slot) {
-                row.write_packed(out);
             }
-            offer.clusters.push([a, b]);
-            offer.ranks.push(rank);
+        } else if count > 0 {
+            dynamics.for_each_merge(
+                #[inline(always)]
+                |merge| {
+                    dynamics
+                        .row(merge)
+                        .write_packed(&mut self.packed[self.clusters.len() * stride..]);
+                    self.clusters.push(merge.clusters);
+                },
+            );
         }
         Ok(())
     }
@@ -141,22 +114,20 @@ impl View {
     /// Asks for what the next update will read to be loaded into cache.
     pub(crate) fn prefetch(&self) {
         self.cap.iter().for_each(|(scorer, _)| scorer.prefetch());
-        for offer in [&self.offer, &self.previous] {
-            prefetch(&offer.ranks);
-            prefetch(&offer.packed);
-        }
+        prefetch(&self.clusters);
+        prefetch(&self.packed);
     }
 
     /// Writes one observation of the `env` that it was last [updated](Self::update) with.
     pub fn write(&self, env: &CorefEnv, out: Observations<'_>) -> Result<(), Error> {
-        let (count, width) = (self.offer.clusters.len(), self.schema.width());
+        let (count, width) = (self.clusters.len(), self.schema.width());
         out.check(1, self.rows(), width)?;
         let (features, padding) = out.features.split_at_mut(count * width);
-        self.schema.expander.write(&self.offer.packed, features);
+        self.schema.expander.write(&self.packed, features);
         padding.fill(0.0);
 
         let (clusters, padding) = out.clusters.as_chunks_mut().0.split_at_mut(count);
-        for (out, ids) in clusters.iter_mut().zip(&self.offer.clusters) {
+        for (out, ids) in clusters.iter_mut().zip(&self.clusters) {
             *out = ids.map(u32::cast_signed);
         }
         padding.fill([-1; 2]);
@@ -176,7 +147,7 @@ impl View {
             let id = env.cluster_of(item as u32) as usize;
             is_mixed[id] |= gold[item] != gold[id];
         }
-        Ok(self.offer.clusters.iter().position(|ids| {
+        Ok(self.clusters.iter().position(|ids| {
             let [a, b] = ids.map(|id| id as usize);
             gold[a] == gold[b] && !is_mixed[a] && !is_mixed[b]
         }))
