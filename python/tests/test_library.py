@@ -83,10 +83,10 @@ def test_bad_training_settings_name_their_cause(arguments, message):
 
 
 def test_training_releases_the_gil_and_obeys_ctrl_c():
-    # The timer's thread runs only if the GIL is free, and the training would take hours.
+    # The timer's thread runs only if the GIL is free, and the training would take far longer.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        corefgym.train(HELD_OUT, "sarsa", config={"epochs": 10**9})
+        corefgym.train(HELD_OUT, "sarsa", config={"epochs": 100_000})
 
     def is_busy():
         before = time.process_time()
