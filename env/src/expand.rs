@@ -13,6 +13,9 @@ use crate::layout::{PIECE, Piece};
 use crate::planes::LANES;
 use crate::row::PER_LEVEL;
 
+/// Rows that take one block before the next, so that its constants stay in registers.
+const TILE: usize = 8;
+
 /// Writes the dense form of one schema's rows.
 #[derive(Clone, Debug)]
 pub(crate) struct Expander {
@@ -89,14 +92,20 @@ impl Expander {
     #[inline(always)]
     fn expand<S: Simd>(&self, simd: S, packed: &[Piece], out: &mut [f32]) {
         let (blocks, sources) = (self.blocks.as_slice(), self.sources.as_slice());
-        for (row, out) in packed.chunks_exact(self.pieces).zip(out.chunks_exact_mut(self.width)) {
-            if let (&[piece], true) = (row, self.width >= LANES) {
+        let width = self.width;
+        if self.pieces == 1 && width >= LANES {
+            for (rows, out) in packed.chunks(TILE).zip(out.chunks_mut(TILE * width)) {
                 for (block, source) in blocks.iter().zip(sources) {
-                    let values = block.values(source.pick(simd, &piece));
-                    values.store_slice(&mut out[block.start..][..LANES]);
+                    let (block, source) = (block.clone(), source.clone());
+                    for (index, row) in rows.iter().enumerate() {
+                        let values = block.values(source.pick(simd, row));
+                        values.store_slice(&mut out[index * width + block.start..][..LANES]);
+                    }
                 }
-                continue;
             }
+            return;
+        }
+        for (row, out) in packed.chunks_exact(self.pieces).zip(out.chunks_exact_mut(width)) {
             for block in blocks {
                 let mut bits = u32x16::splat(simd, 0);
                 for source in &sources[block.sources.clone()] {

@@ -28,6 +28,8 @@ pub(crate) struct Shortlist {
     pub cutoff: Rank,
     /// Places in use, vacant ones among them. A whole block of vacant places follows.
     len: usize,
+    /// Nothing that was offered since the last strike lies before this place.
+    newest: usize,
     /// The places in use at which it is pruned.
     limit: usize,
     /// The length of a column.
@@ -65,12 +67,13 @@ pub(crate) struct Block<S: Simd> {
 
 impl Shortlist {
     pub fn new() -> Self {
-        Self { cutoff: Rank::LOWEST, len: 0, limit: 0, height: 0, pieces: 0, columns: empty() }
+        let (cutoff, columns) = (Rank::LOWEST, empty());
+        Self { cutoff, len: 0, newest: 0, limit: 0, height: 0, pieces: 0, columns }
     }
 
     /// Empties it, to hold about `target` rows of `pieces` pieces that outrank `cutoff`.
     pub fn clear(&mut self, cutoff: Rank, target: usize, pieces: usize) {
-        (self.cutoff, self.len, self.limit) = (cutoff, 0, 3 * target.max(SAMPLE));
+        (self.cutoff, self.len, self.newest, self.limit) = (cutoff, 0, 0, 3 * target.max(SAMPLE));
         // An odd number of cache lines keeps the columns out of each other's cache sets.
         self.height = ((self.limit / LANES + 4) | 1) * LANES;
         self.pieces = pieces;
@@ -91,7 +94,7 @@ impl Shortlist {
 
     /// Asks for what every step sweeps to be loaded into cache.
     pub fn prefetch(&self) {
-        for column in 0..PLANES {
+        for column in [SCORE, CLUSTERS[0], CLUSTERS[1]] {
             self.columns
                 .get(column * self.height..)
                 .into_iter()
@@ -127,14 +130,14 @@ impl Shortlist {
         (0..self.len).filter_map(|place| self.rank(place)).take(wanted).count() == wanted
     }
 
-    /// Appends the listed merges that outrank `floor`, or only those of one cluster, in no order.
+    /// Appends the listed merges that outrank `floor`, or only those of the newest cluster.
     pub fn list_above(&self, level: Level, floor: Rank, of: Option<u32>, out: &mut Listing) {
         dispatch!(level, simd => self.list(simd, floor, of, out));
     }
 
     #[inline(always)]
     fn list<S: Simd>(&self, simd: S, floor: Rank, of: Option<u32>, out: &mut Listing) {
-        for from in (0..self.len).step_by(64) {
+        for from in (of.map_or(0, |_| self.newest)..self.len).step_by(64) {
             let mut passed = 0;
             for place in (from..self.len.min(from + 64)).step_by(LANES) {
                 let scores = self.load(simd, SCORE, place).bitcast::<f32x16<S>>();
@@ -202,7 +205,7 @@ impl Shortlist {
                     }
                     kept += stays.to_bitmask().count_ones() as usize;
                 }
-                self.len = kept;
+                (self.len, self.newest) = (kept, 0);
                 self.store(SCORE, kept, u32x16::splat(simd, VACANT.to_bits()));
             },
         );
@@ -221,6 +224,7 @@ impl Shortlist {
         if 3 * listed + 2 * LANES < 2 * self.len {
             self.close_gaps(simd);
         }
+        self.newest = self.len;
     }
 
     /// The best listed merge, by the listed scores or else by those of `rescore`.

@@ -81,8 +81,13 @@ impl View {
 
     /// Chooses the offer for `env`'s state. A padded view that sees every step does little work.
     pub fn update(&mut self, env: &CorefEnv) -> Result<(), Error> {
-        if *self.schema != *env.schema() {
-            return Err(Error::SchemaMismatch);
+        let schema = &env.now.dynamics.instance.schema;
+        if !Arc::ptr_eq(&self.schema, schema) {
+            if self.schema != *schema {
+                return Err(Error::SchemaMismatch);
+            }
+            // A stored instance has its own copy, which need not be compared at every step.
+            self.schema = Arc::clone(schema);
         }
         let count = env.merge_count().min(self.cap().unwrap_or(usize::MAX));
         let (dynamics, stride) = (&env.now.dynamics, self.schema.part_offsets().1);
