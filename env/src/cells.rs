@@ -93,7 +93,9 @@ impl Cells {
 
     /// The aggregate of two cells, which it keeps as its first.
     pub fn sum(&mut self, level: Level, shape: Shape, cells: [Cell<'_>; 2]) -> Cell<'_> {
-        dispatch!(level, simd => self.writer(shape, 1.into()).set_sum(simd, shape, 0.into(), cells));
+        dispatch!(level, simd => {
+            self.writer(shape, 1.into()).set_sum(simd, shape, 0.into(), cells);
+        });
         self.get(shape, 0.into(), cells.count())
     }
 

@@ -11,7 +11,7 @@ use crate::memory::prefetch;
 use crate::shortlist::{Listed, Listing, Shortlist};
 
 /// It holds about this many times the merges that are asked for, since each step strikes some off.
-const RESERVE: usize = 3;
+const RESERVE: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Leaders {

@@ -18,6 +18,19 @@ use crate::scan::{Scan, Scratch};
 use crate::shortlist::{Listed, Shortlist};
 use crate::{Action, CorefEnv, Error, Rank, Row, Schema, Slot};
 
+/// Runs `$work` with a [`Scan`] under some [`Weights`]. A closure cannot be generic over the
+/// instruction set, and so this is a macro.
+macro_rules! with_scan {
+    ($level:expr, $plan:expr, $weights:expr, $scratch:expr, |$scan:ident| $work:block) => {
+        dispatch!($level, simd => {
+            $plan.with_kernel(simd, &$weights.tables, #[inline(always)] |kernel, planes| {
+                let mut $scan = Scan { simd, kernel, planes, scratch: $scratch };
+                $work
+            })
+        })
+    };
+}
+
 /// A merge and its value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scored {
@@ -87,9 +100,7 @@ impl LinearScorer {
     pub fn set_weights(&mut self, weights: &[f32]) -> Result<(), Error> {
         Error::require_length("weights", self.schema.width(), weights.len())?;
         dispatch!(self.level, simd => {
-            let (blocks, rest) = weights.as_chunks::<LANES>();
-            let lanes = blocks.iter().fold([0f32; LANES], |sums, block| std::array::from_fn(|at| sums[at] + block[at].abs()));
-            let norm: f32 = lanes.iter().chain(rest).map(|weight| weight.abs()).sum();
+            let norm = norm(weights);
             // Bounds add two norms, which must not overflow either.
             if !(4.0 * norm).is_finite() {
                 return Err(Error::NonFiniteWeights);
@@ -112,11 +123,13 @@ impl LinearScorer {
             self.check_schema(row.schema)?;
         }
         let Self { level, plan, current, scratch, .. } = self;
-        dispatch!(*level, simd => plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| {
-            Scan { simd, kernel, planes, scratch }.rows(&mut rows, |rows, block, _| {
-                rows.iter().zip(block.scores.as_slice()).for_each(|(&row, &score)| visit(row, score));
+        with_scan!(*level, plan, current, scratch, |scan| {
+            scan.rows(&mut rows, |rows, block, _| {
+                for (&row, &score) in rows.iter().zip(block.scores.as_slice()) {
+                    visit(row, score);
+                }
             });
-        }));
+        });
         Ok(())
     }
 
@@ -171,10 +184,10 @@ impl LinearScorer {
             dynamics.last.filter(|last| self.fingerprint == Some(last.fingerprint_before))
         {
             let Self { level, plan, reference, shortlist, scratch, .. } = self;
-            dispatch!(*level, simd => plan.with_kernel(simd, &reference.tables, #[inline(always)] |kernel, planes| {
-                shortlist.strike(simd, last.ids.first, last.ids.second);
-                Scan { simd, kernel, planes, scratch }.offer(dynamics, Some(last.ids.first), shortlist);
-            }));
+            with_scan!(*level, plan, reference, scratch, |scan| {
+                shortlist.strike(scan.simd, last.ids.first, last.ids.second);
+                scan.offer(dynamics, Some(last.ids.first), shortlist);
+            });
             self.fingerprint = Some(dynamics.fingerprint);
         }
         self.fingerprint == Some(dynamics.fingerprint)
@@ -187,14 +200,14 @@ impl LinearScorer {
         self.leaders.forget();
         (self.has_moved, self.fingerprint) = (false, Some(dynamics.fingerprint));
         // A longer list lasts longer but is swept at every step: the square root balances them.
-        let mut target = (4 * dynamics.merge_count().isqrt()).max(4 * wanted).max(1);
+        let merges = dynamics.merge_count();
+        let mut target = (4 * merges.isqrt() + 8 * wanted).min(merges).max(1);
         loop {
             let Self { level, plan, reference, shortlist, scratch, .. } = self;
-            dispatch!(*level, simd => plan.with_kernel(simd, &reference.tables, #[inline(always)] |kernel, planes| {
-                let mut scan = Scan { simd, kernel, planes, scratch };
+            with_scan!(*level, plan, reference, scratch, |scan| {
                 shortlist.clear(scan.guess_cutoff(dynamics, target), target, plan.pieces());
                 scan.offer(dynamics, None, shortlist);
-            }));
+            });
             // Cutoffs are estimates, and can leave too few.
             if self.shortlist.has(wanted) {
                 return Ok(());
@@ -209,14 +222,27 @@ impl LinearScorer {
         if !self.has_moved {
             return dispatch!(*level, simd => shortlist.best(simd, None));
         }
-        let (best, drift) = dispatch!(*level, simd => (
-            plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| shortlist.best(simd, Some((kernel, planes)))),
-            plan.drift(simd, &reference.tables, &current.tables),
-        ));
+        let (best, drift) = dispatch!(*level, simd => {
+            let best = plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| {
+                shortlist.best(simd, Some((kernel, planes)))
+            });
+            (best, plan.drift(simd, &reference.tables, &current.tables))
+        });
         // A score, like the bound, takes fewer than `stride` roundings in a row.
         let rounding = (current.norm + reference.norm) * plan.stride as f32 * 2.0 * f32::EPSILON;
         best.filter(|best| best.score() > shortlist.cutoff.score() + drift + rounding)
     }
+}
+
+/// The sum of the magnitudes, taken in lanes so that it vectorises.
+#[inline(always)]
+fn norm(weights: &[f32]) -> f32 {
+    let (blocks, rest) = weights.as_chunks::<LANES>();
+    let mut lanes = [0f32; LANES];
+    for block in blocks {
+        lanes.iter_mut().zip(block).for_each(|(sum, weight)| *sum += weight.abs());
+    }
+    lanes.iter().chain(rest).map(|weight| weight.abs()).sum()
 }
 
 fn scored(rank: Rank, [a, b]: [u32; 2]) -> Scored {

@@ -45,7 +45,9 @@ impl Union<'_> {
     #[inline]
     pub(super) fn with_merged(self, dense: &Dense, run: &mut Writer<'_>) {
         let shape = self.instance.schema.pair.shape;
-        dispatch!(self.level, simd => shape.with_constants(#[inline(always)] |shape| self.fill(simd, shape, dense, run)));
+        dispatch!(self.level, simd => {
+            shape.with_constants(#[inline(always)] |shape| self.fill(simd, shape, dense, run));
+        });
     }
 
     /// A loop for each case, so that none tests the kinds of its cells again.
