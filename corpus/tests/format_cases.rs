@@ -164,6 +164,16 @@ fn a_malformed_mention_is_an_error_or_is_dropped_with_a_warning() {
 }
 
 #[test]
+fn muc_decodes_three_entities_and_keeps_other_ampersands() {
+    let text = "<DOC><TXT>R&D &lt;b&gt; &amp;lt; <COREF ID=1 MIN=\"AT&amp;T\">AT&AMP;T Inc.</COREF>\
+        </TXT></DOC>";
+    let document = &Reader::default().parse(text, "file").unwrap().documents[0];
+    let forms = Vec::from_iter(document.words.iter().map(|word| word.form.as_str()));
+    assert_eq!(forms, ["R&D", "<b>", "&lt;", "AT&T", "Inc."]);
+    assert_eq!(document.mentions[0].minimal, Some(3..4));
+}
+
+#[test]
 fn a_broken_file_is_an_error_even_for_a_lenient_reader() {
     let row = |id: &str, head: &str| format!("{id}\tword\t_\t_\t_\t_\t{head}\tdep\t_\t_\n");
     for (text, cause) in [

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use self::sgml::{Item, Items, Tag};
+use self::sgml::{Item, Items, Tag, unescape};
 use super::SourceFile;
 use crate::entities::STANDARD_FIELDS;
 use crate::{Document, Error, Mention, Problem, Sentence, Word};
@@ -86,7 +86,8 @@ fn read_document(
         });
         let words = words_at(element.bytes.clone());
         let minimal = element.tag.attribute("MIN").and_then(|wanted| {
-            let found = wanted.split('|').find_map(|it| find_words(&document, words.clone(), it));
+            let find = |text| find_words(&document, words.clone(), &unescape(text));
+            let found = wanted.split('|').find_map(find);
             if found.is_none() {
                 source.warn(element.line, Problem::MinimalSpan(wanted.into()));
             }
@@ -123,7 +124,7 @@ fn take_apart<'a>(
                         source.error(line, Problem::unexpected("a tag that ends with >", text))
                     );
                 } else if in_body {
-                    markup.body.push_str(text);
+                    markup.body.push_str(&unescape(text));
                 } else if in_name {
                     markup.name = text.trim();
                 } else {

@@ -44,6 +44,23 @@ impl<'a> Iterator for Items<'a> {
     }
 }
 
+/// Spells out `&amp;`, `&lt;` and `&gt;`, in any letter case. Every other `&` is text.
+pub(super) fn unescape(text: &str) -> String {
+    let mut pieces = text.split('&');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, character) = [("amp;", '&'), ("lt;", '<'), ("gt;", '>')]
+            .into_iter()
+            .find(|(name, _)| {
+                piece.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name))
+            })
+            .unwrap_or(("", '&'));
+        plain.push(character);
+        plain.push_str(&piece[name.len()..]);
+    }
+    plain
+}
+
 /// The length of the tag that `bytes` starts with, if it does.
 fn tag_length(bytes: &[u8]) -> Option<usize> {
     let [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'!' | b'?', ..] = bytes else { return None };
