@@ -60,6 +60,14 @@ fn the_first_and_second_person_of_a_quotation_stay_apart() {
 }
 
 #[test]
+fn only_a_reflexive_object_is_its_own_subject() {
+    for text in ["Peter saw him.", "Mary thanked her.", "The men attacked them."] {
+        assert_eq!(resolve(text).to_bracketed(), text);
+    }
+    assert_eq!(resolve("Peter saw himself.").to_bracketed(), "[Peter]₁ saw [himself]₁.");
+}
+
+#[test]
 fn offsets_slice_the_untouched_text() {
     let resolution = resolve(UNICODE);
     let chars: Vec<char> = UNICODE.chars().collect();

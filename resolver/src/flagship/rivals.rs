@@ -1,7 +1,7 @@
-//! Pronouns that cannot be one entity, whatever the agent's values say.
+//! Mentions that cannot be one entity, whatever the agent's values say.
 //!
-//! They are *I* and *you* in one utterance, and *he* and *she* in one sentence. An utterance is a
-//! quotation, or what one voice says within a sentence.
+//! They are *I* and *you* in one utterance, *he* and *she* in one sentence, and the two in *Peter
+//! saw him*. An utterance is a quotation, or what one voice says within a sentence.
 
 use corefgym_env::Action;
 use corefgym_features::{Pronoun, Properties};
@@ -21,6 +21,8 @@ enum Scope {
     /// By its first *I* or *you*.
     Utterance(u32),
     Sentence(u32),
+    /// By its verb.
+    Clause(u32),
 }
 
 /// The sides that each cluster is on.
@@ -29,7 +31,8 @@ pub(crate) struct Rivals(HashMap<u32, HashSet<Side>>);
 
 impl Rivals {
     pub(super) fn new(words: &Words, mentions: &[Properties]) -> Self {
-        let (mut sides, mut speech) = (HashMap::new(), None::<(&Properties, u32)>);
+        let (mut sides, mut speech) =
+            (HashMap::<u32, HashSet<Side>>::new(), None::<(&Properties, u32)>);
         for mention in mentions {
             let scope = match mention.pronoun {
                 Some(Pronoun::I | Pronoun::You) => {
@@ -45,6 +48,11 @@ impl Rivals {
             };
             let is_second = matches!(mention.pronoun, Some(Pronoun::You | Pronoun::She));
             sides.insert(mention.index, HashSet::from([Side { scope, is_second }]));
+        }
+        for mention in mentions {
+            if let Some(side) = side_in_clause(words, mention) {
+                sides.entry(mention.index).or_default().insert(side);
+            }
         }
         Self(sides)
     }
@@ -68,6 +76,19 @@ impl Rivals {
             self.0.insert(merged, more);
         }
     }
+}
+
+/// The side of a verb's subject, or of its object if that is *him*, *her*, *it* or *them*.
+fn side_in_clause(words: &Words, mention: &Properties) -> Option<Side> {
+    let head = &words[mention.span.head];
+    let is_second = [hash("obj"), hash("iobj")].contains(&head.relation)
+        && !mention.reflexive
+        && matches!(
+            mention.pronoun,
+            Some(Pronoun::He | Pronoun::She | Pronoun::It | Pronoun::They)
+        );
+    let is_subject = head.relation == hash("nsubj");
+    (is_second || is_subject).then_some(Side { scope: Scope::Clause(head.parent?), is_second })
 }
 
 /// Whether a mention is in the same utterance as an earlier one.
