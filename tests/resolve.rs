@@ -68,6 +68,17 @@ fn only_a_reflexive_object_is_its_own_subject() {
 }
 
 #[test]
+fn people_whose_names_share_no_word_stay_apart() {
+    let names = ["Eliza", "Georgiana", "Katharine", "Miss Bessie", "Miss Jane"];
+    let visit = |name| format!("{name} came in. She took off her hat, and she sat in her chair. ");
+    let text = names.map(visit).concat().repeat(4);
+    let names_in = |cluster: &Vec<Span>| {
+        names.iter().filter(|&&name| cluster.iter().any(|it| it.text == name)).count()
+    };
+    assert_eq!(resolve(&text).clusters.iter().map(names_in).max(), Some(1));
+}
+
+#[test]
 fn offsets_slice_the_untouched_text() {
     let resolution = resolve(UNICODE);
     let chars: Vec<char> = UNICODE.chars().collect();

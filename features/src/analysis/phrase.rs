@@ -3,7 +3,9 @@
 use super::ids::Interner;
 use super::properties::Attachment;
 use super::tokens::Token;
-use super::vocabulary::{is_company_suffix, is_demonstrative, is_linking_verb, joins_name};
+use super::vocabulary::{
+    is_company_suffix, is_demonstrative, is_linking_verb, is_title, joins_name,
+};
 use super::{Form, Ids, Pronoun, Properties, Role, SemanticType, Span, aliases, meaning};
 use crate::lexicon::{self, Lineage};
 
@@ -135,6 +137,10 @@ impl<'a> Phrase<'a> {
             informative_words: informative().map(|token| strings.id(&token.word)).collect(),
             stop_words: (words.iter())
                 .filter(|token| !token.is_content() && token.upos != "PUNCT")
+                .map(|token| strings.id(&token.word))
+                .collect(),
+            name_words: (self.name.iter())
+                .filter(|token| !is_title(&token.word) && !joins_name(&token.word))
                 .map(|token| strings.id(&token.word))
                 .collect(),
             index,

@@ -138,6 +138,8 @@ pub struct Properties {
     pub modifiers: Ids,
     /// The lemmas of the content words before its head.
     pub premodifiers: Ids,
+    /// The words of its name, without titles.
+    pub name_words: Ids,
     /// `Synsets`: the WordNet senses of its name or else its head, the most frequent first.
     pub synsets: Ids<Synset>,
 }

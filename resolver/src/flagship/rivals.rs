@@ -1,10 +1,13 @@
 //! Mentions that cannot be one entity, whatever the agent's values say.
 //!
-//! They are *I* and *you* in one utterance, *he* and *she* in one sentence, and the two in *Peter
-//! saw him*. An utterance is a quotation, or what one voice says within a sentence.
+//! They are *I* and *you* in one utterance, *he* and *she* in one sentence, the two in *Peter saw
+//! him*, and people whose names share no word. An utterance is a quotation, or what one voice says
+//! within a sentence.
+
+use std::hash::Hash;
 
 use corefgym_env::Action;
-use corefgym_features::{Pronoun, Properties};
+use corefgym_features::{Pronoun, Properties, SemanticType};
 use hashbrown::{HashMap, HashSet};
 
 use crate::cues::{Words, hash};
@@ -25,57 +28,96 @@ enum Scope {
     Clause(u32),
 }
 
-/// The sides that each cluster is on.
 #[derive(Default)]
-pub(crate) struct Rivals(HashMap<u32, HashSet<Side>>);
+pub(crate) struct Rivals {
+    /// The sides that each cluster is on.
+    sides: ByCluster<Side>,
+    /// The words of the personal names in each cluster.
+    names: ByCluster<u32>,
+}
+
+/// A set for each cluster whose set is not empty.
+struct ByCluster<T>(HashMap<u32, HashSet<T>>);
 
 impl Rivals {
     pub(super) fn new(words: &Words, mentions: &[Properties]) -> Self {
-        let (mut sides, mut speech) =
-            (HashMap::<u32, HashSet<Side>>::new(), None::<(&Properties, u32)>);
+        let (mut rivals, mut speech) = (Self::default(), None::<(&Properties, u32)>);
         for mention in mentions {
             let scope = match mention.pronoun {
                 Some(Pronoun::I | Pronoun::You) => {
                     let ongoing = speech.filter(|&(last, _)| continues(words, last, mention));
                     let first = ongoing.map_or(mention.index, |(_, first)| first);
                     speech = Some((mention, first));
-                    Scope::Utterance(first)
+                    Some(Scope::Utterance(first))
                 }
                 Some(Pronoun::He | Pronoun::She) if !is_either(words, mention.span.head) => {
-                    Scope::Sentence(mention.sentence)
+                    Some(Scope::Sentence(mention.sentence))
                 }
-                _ => continue,
+                _ => None,
             };
             let is_second = matches!(mention.pronoun, Some(Pronoun::You | Pronoun::She));
-            sides.insert(mention.index, HashSet::from([Side { scope, is_second }]));
-        }
-        for mention in mentions {
-            if let Some(side) = side_in_clause(words, mention) {
-                sides.entry(mention.index).or_default().insert(side);
+            let sides =
+                [scope.map(|scope| Side { scope, is_second }), side_in_clause(words, mention)];
+            rivals.sides.add(mention.index, sides.into_iter().flatten());
+            if names_a_person(mention) {
+                rivals.names.add(mention.index, mention.name_words.as_slice().iter().copied());
             }
         }
-        Self(sides)
+        rivals
     }
 
     /// Whether an action would put two rivals in one cluster.
     pub fn would_meet(&self, action: Action) -> bool {
         let Action::Merge(a, b) = action else { return false };
-        self.0.get(&a).zip(self.0.get(&b)).is_some_and(|(a, b)| {
-            let (fewer, more) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        let are_opposed = |[fewer, more]: [&HashSet<Side>; 2]| {
             fewer.iter().any(|&side| more.contains(&Side { is_second: !side.is_second, ..side }))
-        })
+        };
+        self.sides.of_both([a, b]).is_some_and(are_opposed)
+            || self.names.of_both([a, b]).is_some_and(|[fewer, more]| fewer.is_disjoint(more))
     }
 
     /// Follows the merge of two clusters into the one called `merged`.
     pub fn merge(&mut self, clusters: [u32; 2], merged: u32) {
-        let mut sides = clusters.map(|cluster| self.0.remove(&cluster).unwrap_or_default());
-        sides.sort_by_key(HashSet::len);
-        let [fewer, mut more] = sides;
+        self.sides.merge(clusters, merged);
+        self.names.merge(clusters, merged);
+    }
+}
+
+impl<T> Default for ByCluster<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T: Eq + Hash> ByCluster<T> {
+    fn add(&mut self, cluster: u32, items: impl Iterator<Item = T>) {
+        for item in items {
+            self.0.entry(cluster).or_default().insert(item);
+        }
+    }
+
+    /// The smaller set and the larger, unless either is empty.
+    fn of_both(&self, [a, b]: [u32; 2]) -> Option<[&HashSet<T>; 2]> {
+        let (a, b) = (self.0.get(&a)?, self.0.get(&b)?);
+        Some(if a.len() < b.len() { [a, b] } else { [b, a] })
+    }
+
+    fn merge(&mut self, clusters: [u32; 2], merged: u32) {
+        let mut sets = clusters.map(|cluster| self.0.remove(&cluster).unwrap_or_default());
+        sets.sort_by_key(HashSet::len);
+        let [fewer, mut more] = sets;
         more.extend(fewer);
         if !more.is_empty() {
             self.0.insert(merged, more);
         }
     }
+}
+
+/// An apposition or a predicate does not count, since that is how a text gives a second name.
+fn names_a_person(mention: &Properties) -> bool {
+    mention.semantic_type == SemanticType::Person
+        && !mention.conjunction
+        && mention.apposed_to.or(mention.predicate_of).is_none()
 }
 
 /// The side of a verb's subject, or of its object if that is *him*, *her*, *it* or *them*.
