@@ -27,11 +27,12 @@ pub fn run(args: Args) -> Result<()> {
     let Args { scoring, reading, .. } = args;
     let (key, response) =
         rayon::join(|| reading.read(&[&args.key]), || reading.read_response(&args.response));
-    let key = key?;
-    let report = scoring.score(&key, &response?)?;
+    // The process is about to end, and freeing the documents would add a third to its time.
+    let (key, response) = (key?.leak(), response?.leak());
+    let report = scoring.score(key, response)?;
     let mut printed = scoring.printed(&report)?;
     if let Some(path) = &args.compare {
-        let other = scoring.score(&key, &reading.read_response(path)?);
+        let other = scoring.score(key, &reading.read_response(path)?);
         let other = other.with_context(|| format!("cannot score {}", path.display()))?;
         printed.comparison = scoring.resampling().compare(&report.documents, &other.documents)?;
     }

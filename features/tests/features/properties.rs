@@ -59,6 +59,7 @@ fn words() {
     check_words(|it| &it.content_words, [(DOGS, "nasa dog paris"), ("They", "")]);
     check_words(|it| &it.informative_words, [(DOGS, "nasa dogs of paris"), ("Acme Inc.", "acme")]);
     check_words(|it| &it.stop_words, [(DOGS, "the of"), ("Ann", "")]);
+    check_words(|it| &it.name_words, [("Ann", "ann"), ("They", "")]);
     check_words(|it| &it.modifiers, [(KING, "very old"), (DOGS, "")]);
     let analysis = analyse(TEXT);
     check(|it| analysis.string(it.head_noun), [(DOGS, "dog"), (KING, "king")]);
