@@ -9,7 +9,7 @@ use corefgym::corpus::{self, Document, data};
 use corefgym::resolver::{Config, Hint, Scheme, Training, jackknife};
 use corefgym::syntax;
 
-/// The flagship with fewer candidates and trees, which is faster and about as accurate on dev.
+/// Fitted-Q with fewer candidates and trees, which is faster and about as accurate on dev.
 const SETTINGS: &str = "
 agent = 'fitted-q'
 mentions = 'predicted'
@@ -18,8 +18,8 @@ features.candidates.sparse.nearest = 12
 networks.least_chance = 0.005
 fitted.regressor.boosted = { trees = 60, rate = 0.15 }";
 
-/// The paper's features that tell the networks nothing beyond their own cues.
-const REPEATED_BY_CUES: &str = "AlwaysCompatible BothEmbedded BothPronouns BothProperNouns \
+/// The paper's features that tell the networks nothing beyond their sparse features.
+const REDUNDANT_FEATURES: &str = "AlwaysCompatible BothEmbedded BothPronouns BothProperNouns \
     BothSubjects ConsecutiveSentences Definite1 Definite2 Demonstrative2 Embedded1 Embedded2 \
     Indefinite PairType Pronoun Pronoun1 Pronoun2 SameSentence SentNum Subject1 Subject2";
 
@@ -61,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     config
         .features
         .features
-        .retain(|name| !REPEATED_BY_CUES.split_whitespace().any(|it| it == name));
+        .retain(|name| !REDUNDANT_FEATURES.split_whitespace().any(|it| it == name));
 
     eprintln!("parsing GUM out of fold");
     let parsers = syntax::Training { epochs: 5, folds: 3, ..Default::default() };

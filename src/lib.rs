@@ -2,7 +2,8 @@
 //!
 //! This crate gathers the workspace's others. Data flows through them one way:
 //! text → [`syntax`] → [`corpus::Document`] → [`features`] → [`env::Instance`] → [`env::CorefEnv`] ⇄
-//! [`agents`] → [`metrics`]. [`resolver`] trains, stores and applies whole models.
+//! [`agents`] → [`metrics`]. [`neural`] makes instances from learned link scores, and [`resolver`]
+//! trains, stores and applies whole models.
 //!
 //! ```
 //! use corefgym::resolver::{AgentKind, Config, MentionSource, Training};
@@ -24,6 +25,7 @@ pub use corefgym_env as env;
 pub use corefgym_features as features;
 pub use corefgym_learn as learn;
 pub use corefgym_metrics as metrics;
+pub use corefgym_neural as neural;
 pub use corefgym_resolver as resolver;
 pub use corefgym_syntax as syntax;
 
@@ -45,8 +47,8 @@ mod manual {
         environment: "../docs/environment.md",
         features: "../docs/features.md",
         fitted_q: "../docs/fitted-q.md",
-        flagship: "../docs/flagship.md",
         formats: "../docs/formats.md",
+        learned_inputs: "../docs/learned-inputs.md",
         parser: "../docs/parser.md",
         resolver: "../docs/resolver.md",
         scoring: "../docs/scoring.md",

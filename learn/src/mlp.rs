@@ -1,11 +1,10 @@
 //! A multilayer perceptron as a [`Regressor`].
 
 use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::net::{self, Batch, Net, Trainer};
+use crate::Rng;
+use crate::net::{self, Batch, Minibatches, Net};
 use crate::regressor::{BadParameter, Input, Predictor, Regressor, Samples};
 
 /// Samples in each step of Adam.
@@ -95,7 +94,7 @@ impl Encoding {
 }
 
 impl MlpParams {
-    fn start(&self, samples: &Samples, rng: &mut Xoshiro256PlusPlus) -> Mlp {
+    fn start(&self, samples: &Samples, rng: &mut Rng) -> Mlp {
         let spread = |field: usize| {
             let column = (0..samples.len()).map(|row| f32::from(samples.row(row)[field]));
             Spread::of(column, LEAST_DEVIATION)
@@ -119,37 +118,37 @@ impl Regressor for MlpParams {
     }
 
     fn fit(&self, samples: &Samples, previous: Option<&Mlp>, seed: u64) -> Mlp {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut rng = Rng::seed_from_u64(seed);
         let previous = previous.filter(|model| model.inputs() == samples.inputs()).cloned();
         let Mlp { mut encoding, net } = previous.unwrap_or_else(|| self.start(samples, &mut rng));
         encoding.target = Spread::of(samples.targets().iter().copied(), f32::MIN_POSITIVE);
 
-        let (mut trainer, mut batch) = (Trainer::new(net), Batch::default());
-        let (mut order, mut active) = (Vec::from_iter(0..samples.len()), vec![vec![]; MINIBATCH]);
-        let steps = usize::from(self.passes) * samples.len().div_ceil(MINIBATCH);
-        for _ in 0..self.passes {
-            order.shuffle(&mut rng);
-            for rows in order.chunks(MINIBATCH) {
-                trainer.net().start(&mut batch, rows.len());
-                for (at, (&row, active)) in rows.iter().zip(&mut active).enumerate() {
-                    let fields = samples.row(row);
-                    encoding.encode(|field| fields[field], active);
-                    trainer.net().embed(active, batch.sums(at));
-                }
-                trainer.net().forward(&mut batch);
-                for (output, &row) in batch.outputs().iter_mut().zip(rows) {
-                    let target = encoding.target.standardise(samples.targets()[row]);
-                    *output = samples.weights()[row] * (*output - target);
-                }
-                trainer.backward(&mut batch);
-                for (at, active) in active[..rows.len()].iter().enumerate() {
-                    trainer.backward_inputs(active, batch.sums(at));
-                }
-                let left = 1.0 - trainer.steps() as f32 / steps as f32;
-                trainer.step(self.rate * left, self.weight_decay);
+        let minibatches = Minibatches {
+            epochs: self.passes.into(),
+            size: MINIBATCH,
+            weight_decay: self.weight_decay,
+            learning_rate: |step: f32, steps: f32| self.rate * (1.0 - step / steps),
+        };
+        let (mut batch, mut active) = (Batch::default(), vec![vec![]; MINIBATCH]);
+        let mut order = Vec::from_iter(0..samples.len());
+        let net = minibatches.train(net, &mut order, &mut rng, |trainer, rows, _| {
+            trainer.net().start(&mut batch, rows.len());
+            for (at, (&row, active)) in rows.iter().zip(&mut active).enumerate() {
+                let fields = samples.row(row);
+                encoding.encode(|field| fields[field], active);
+                trainer.net().embed(active, batch.sums(at));
             }
-        }
-        Mlp { encoding, net: trainer.into_net() }
+            trainer.net().forward(&mut batch);
+            for (output, &row) in batch.outputs().iter_mut().zip(rows) {
+                let target = encoding.target.standardise(samples.targets()[row]);
+                *output = samples.weights()[row] * (*output - target);
+            }
+            trainer.backward(&mut batch);
+            for (at, active) in active[..rows.len()].iter().enumerate() {
+                trainer.backward_inputs(active, batch.sums(at));
+            }
+        });
+        Mlp { encoding, net }
     }
 }
 

@@ -31,6 +31,7 @@
 //! ```
 
 mod halves;
+mod minibatches;
 mod trainer;
 
 use fearless_simd::prelude::*;
@@ -41,6 +42,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use crate::regressor::BadParameter;
+pub use minibatches::Minibatches;
 pub use trainer::Trainer;
 
 /// An active input: its index and its value.

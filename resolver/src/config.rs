@@ -19,7 +19,7 @@ pub enum AgentKind {
     Sarsa,
     /// Linear Watkins Q(λ).
     QLambda,
-    /// Fitted Q-iteration. With its default settings, this is the flagship.
+    /// Fitted Q-iteration. By default it reads learned link scores.
     FittedQ,
     /// Stoyanov and Eisner's easy-first perceptron.
     Perceptron,
@@ -65,7 +65,7 @@ pub struct Config {
     pub stop: Stopping,
     /// The mentions to train on. Only a model trained on predicted ones can find its own.
     pub mentions: MentionSource,
-    /// Whether networks turn the features, and cues of their own, into scores for the agent. If
+    /// Whether networks turn the features, and sparse ones of their own, into scores for the agent. If
     /// not, the agent reads the features themselves.
     pub learned_inputs: bool,
     /// The parts into which the training documents are split, so that each one's mentions and
@@ -165,7 +165,7 @@ impl Config {
     }
 
     /// The same settings for an agent that reads the features themselves. Those say nothing of the
-    /// clusters' sizes, on which the flagship's reward depends, so it is paid by pair share instead.
+    /// clusters' sizes, on which the CoNLL reward depends, so it is paid by pair share instead.
     #[must_use]
     pub fn without_learned_inputs(mut self) -> Self {
         if std::mem::take(&mut self.learned_inputs) {

@@ -60,6 +60,16 @@ pub enum Error {
     Bytes(#[from] FileProblem),
 }
 
+impl From<corefgym_neural::Error> for Error {
+    fn from(error: corefgym_neural::Error) -> Self {
+        match error {
+            corefgym_neural::Error::Env(cause) => Self::Env(cause),
+            corefgym_neural::Error::Features(cause) => Self::Features(cause),
+            corefgym_neural::Error::Vectors { problem } => Self::Vectors { problem },
+        }
+    }
+}
+
 /// Why a stored model or checkpoint cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

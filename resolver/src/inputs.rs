@@ -2,21 +2,13 @@
 
 use std::sync::Arc;
 
-use corefgym_corpus::{Document, Mention};
-use corefgym_env::{Clustering, Instance, Schema};
+use corefgym_corpus::Document;
+use corefgym_env::{Clustering, Schema};
 use corefgym_features::{CandidateRule, Extractor, PairFeature};
-use ndarray::Array2;
+use corefgym_neural::{Constraints, Featurizer, MentionVectors, Mentions, Networks, Problem};
+use corefgym_syntax::word_cluster;
 
-use crate::detector::Mentions;
-use crate::flagship::{self, Networks, Rivals, Tie};
 use crate::{Config, Error, limits};
-
-/// Dense vectors of your own for each mention, such as a transformer's. The flagship's networks
-/// read them, and the cosine of each pair. They must not be made from the gold entities.
-pub trait MentionVectors: Send + Sync {
-    /// A row for each of a document's mentions, always of the same length.
-    fn vectors(&self, document: &Document, mentions: &[Mention]) -> Array2<f32>;
-}
 
 /// Inputs of your own. A model file cannot hold code, so a model needs the same ones to load.
 #[derive(Clone, Default)]
@@ -27,55 +19,41 @@ pub struct Extensions {
     pub vectors: Option<Arc<dyn MentionVectors>>,
 }
 
-/// The inputs that are not learned.
-#[derive(Clone)]
-pub(crate) struct Sources {
-    pub extractor: Extractor,
-    vectors: Option<Arc<dyn MentionVectors>>,
-}
-
-impl Sources {
-    pub fn new(
-        config: &Config,
-        Extensions { features, vectors }: Extensions,
-    ) -> Result<Self, Error> {
+impl Extensions {
+    /// The configuration's features together with these.
+    pub(crate) fn featurizer(self, config: &Config) -> Result<Featurizer, Error> {
+        let Self { features, vectors } = self;
         if vectors.is_some() && !config.learned_inputs {
             return Err(Error::Vectors {
                 problem: "are read only with learned_inputs = true".into(),
             });
         }
-        Ok(Self { extractor: Extractor::with_custom(config.features.clone(), features)?, vectors })
-    }
-
-    /// The user's vectors, or rows of length 0 without any.
-    pub fn vectors(&self, document: &Document, mentions: &[Mention]) -> Result<Array2<f32>, Error> {
-        let Some(source) = &self.vectors else { return Ok(Array2::zeros((mentions.len(), 0))) };
-        let vectors = source.vectors(document, mentions);
-        if vectors.nrows() != mentions.len() || !vectors.iter().all(|value| value.is_finite()) {
-            let problem =
-                format!("of {} must be {} rows of finite numbers", document.name(), mentions.len());
-            return Err(Error::Vectors { problem });
-        }
-        Ok(vectors.as_standard_layout().into_owned())
+        let extractor = Extractor::with_custom(config.features.clone(), features)?;
+        Ok(Featurizer { extractor, word_clusters: word_cluster, vectors })
     }
 }
 
-/// A document's instance, and what is decided by rule beside it.
-pub(crate) struct Problem {
-    pub instance: Instance,
-    pub ties: Vec<Tie>,
-    pub rivals: Rivals,
+impl std::fmt::Debug for Extensions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Extensions")
+            .field("features", &Vec::from_iter(self.features.iter().map(|it| it.column().name)))
+            .field("has_vectors", &self.vectors.is_some())
+            .finish()
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Inputs {
-    pub sources: Sources,
+    pub featurizer: Featurizer,
     pub networks: Option<Networks>,
 }
 
 impl Inputs {
     pub fn schema(&self) -> &Arc<Schema> {
-        if self.networks.is_some() { &flagship::SCHEMA } else { self.sources.extractor.schema() }
+        match self.networks {
+            Some(_) => corefgym_neural::schema(),
+            None => self.featurizer.extractor.schema(),
+        }
     }
 
     pub fn problem(
@@ -84,7 +62,7 @@ impl Inputs {
         mentions: &Mentions,
         gold: Option<Clustering>,
     ) -> Result<Problem, Error> {
-        let (extractor, spans) = (&self.sources.extractor, &mentions.spans);
+        let (extractor, spans) = (&self.featurizer.extractor, mentions.spans());
         // All pairs have the environment's own, lower limit.
         if let rule @ CandidateRule::Sparse(_) = extractor.config().candidates {
             let pairs =
@@ -92,11 +70,11 @@ impl Inputs {
             limits::check_pairs(document, spans.len(), rule, pairs)?;
         }
         match &self.networks {
-            Some(networks) => networks.problem(&self.sources, document, mentions, gold),
+            Some(networks) => Ok(networks.problem(&self.featurizer, document, mentions, gold)?),
             None => Ok(Problem {
                 instance: extractor.instance_of(document, spans, gold)?,
                 ties: Vec::new(),
-                rivals: Rivals::default(),
+                constraints: Constraints::default(),
             }),
         }
     }

@@ -7,9 +7,9 @@ use corefgym_agents::{
     PerceptronAgent, Ranker, SingleLink,
 };
 use corefgym_env::Schema;
+use corefgym_neural::BEST_LINK_FIELD;
 use serde::{Deserialize, Serialize};
 
-use crate::flagship::PRIOR_FIELD;
 use crate::{AgentKind, Config};
 
 /// An agent in training.
@@ -41,7 +41,7 @@ impl Learner {
                     .fitted
                     .guide
                     .clone()
-                    .or(config.learned_inputs.then(|| PRIOR_FIELD.into()));
+                    .or(config.learned_inputs.then(|| BEST_LINK_FIELD.into()));
                 FittedAgent::new(
                     FittedParams { guide, ..config.fitted.clone() },
                     Arc::clone(schema),

@@ -17,8 +17,8 @@ pub(crate) const SCORED_PAIRS: usize = 300_000 * LEAST_COST;
 /// The same where the agent meets them all.
 pub(crate) const PLAIN_PAIRS: usize = 100_000 * LEAST_COST;
 
-/// The same where networks train on them, since they keep each pair's cues.
-pub(crate) const PAIRS_WITH_CUES: usize = 2_000_000;
+/// The same where networks train on them, since they keep each pair's features.
+pub(crate) const TRAINING_PAIRS: usize = 2_000_000;
 
 /// A mention itself takes memory too, so it never counts as fewer pairs than the default rule's.
 const LEAST_COST: usize = 46;

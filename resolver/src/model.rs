@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use corefgym_agents::{Greedy, Ranker, StopRule};
 use corefgym_env::Schema;
+use corefgym_neural::{Detector, Networks};
 use serde::{Deserialize, Serialize};
 
-use crate::detector::Detector;
 use crate::envelope::Envelope;
-use crate::flagship::Networks;
-use crate::inputs::{Inputs, Sources};
+use crate::inputs::Inputs;
 use crate::learners::Values;
 use crate::{Config, Error, Extensions};
 
@@ -58,13 +57,13 @@ impl Model {
         let config: Config =
             toml::from_str(&config).map_err(|cause| FILE.damaged(cause.message()))?;
         let inputs =
-            Inputs { sources: Sources::new(&config, extensions)?, networks: networks.into_owned() };
+            Inputs { featurizer: extensions.featurizer(&config)?, networks: networks.into_owned() };
         if *inputs.schema() != schema {
             return Err(corefgym_env::Error::SchemaMismatch.into());
         }
         values.ranker(&schema).map_err(|cause| FILE.damaged(cause))?;
-        if !detector.iter().all(Detector::is_whole)
-            || !inputs.networks.iter().all(Networks::is_whole)
+        if !detector.iter().all(Detector::is_consistent)
+            || !inputs.networks.iter().all(Networks::is_consistent)
         {
             return Err(FILE.damaged("a network does not fit its inputs").into());
         }

@@ -2,10 +2,8 @@
 
 use corefgym_corpus::{Document, Mention};
 use corefgym_env::{Action, Clustering, CorefEnv, Instance, Rules, Scored};
+use corefgym_neural::{Mentions, Problem, joins};
 
-use crate::detector::{Mentions, align};
-use crate::flagship::joins;
-use crate::inputs::Problem;
 use crate::parsing::with_syntax;
 use crate::{Error, MentionSource, Merge, Model, limits};
 
@@ -24,7 +22,7 @@ impl Model {
         limits::check_length(document)?;
         let document = with_syntax(document, source);
         let mentions = self.mentions(&document, source)?;
-        let gold = document.has_coreference().then(|| align(&document, &mentions.spans).1);
+        let gold = document.has_coreference().then(|| mentions.gold_clustering(&document));
         Ok(self.inputs.problem(&document, &mentions, gold)?.instance)
     }
 
@@ -39,25 +37,27 @@ impl Model {
 
     fn mentions(&self, document: &Document, source: MentionSource) -> Result<Mentions, Error> {
         match source {
-            MentionSource::Gold => Ok(Mentions::given(document.gold().0)),
-            MentionSource::Predicted => {
-                Ok(self.detector.as_ref().ok_or(Error::NoDetector)?.find(document))
-            }
+            MentionSource::Gold => Ok(Mentions::gold(document)),
+            MentionSource::Predicted => Ok(self
+                .detector
+                .as_ref()
+                .ok_or(Error::NoDetector)?
+                .find(self.inputs.featurizer.word_clusters, document)),
         }
     }
 
     pub(crate) fn run(&self, document: &Document, source: MentionSource) -> Result<Outcome, Error> {
         let mentions = self.mentions(document, source)?;
-        let Problem { instance, ties, mut rivals } =
+        let Problem { instance, ties, mut constraints } =
             self.inputs.problem(document, &mentions, None)?;
         let (mut env, mut policy, mut merges) =
             (CorefEnv::new(Rules::default(), &instance), self.policy()?, Vec::new());
         while let Some(Scored { action: action @ Action::Merge(a, b), value, .. }) =
-            policy.next_merge(&env, |action| rivals.would_meet(action))?
+            policy.next_merge(&env, |action| constraints.forbids(action))?
         {
             merges.push((value, [a, b]));
             env.step(action)?;
-            rivals.merge([a, b], env.cluster_of(a));
+            constraints.merge([a, b], env.cluster_of(a));
         }
         // By cluster of a passage. Joins come in order, so an earlier cluster's entity is settled.
         let mut entities = Vec::from(env.clustering());
@@ -65,18 +65,19 @@ impl Model {
             entities[cluster as usize] = entities[env.cluster_of(earlier) as usize];
             merges.push((0.0, [entities[cluster as usize], cluster]));
         }
-        let mut is_merged = vec![false; mentions.spans.len()];
+        let mut is_merged = vec![false; mentions.spans().len()];
         merges.iter().flat_map(|merge| merge.1).for_each(|id| is_merged[id as usize] = true);
 
-        // A predicted mention that is left alone must stand on its own chance.
+        // A predicted mention that is left alone must stand on its own probability.
         let keeps_singletons = source == MentionSource::Gold
-            || self.detector.as_ref().is_some_and(|it| it.finds_singletons);
-        let is_kept =
-            |&index: &usize| is_merged[index] || keeps_singletons && mentions.chances[index] >= 0.5;
+            || self.detector.as_ref().is_some_and(|it| it.finds_singletons());
+        let is_kept = |&index: &usize| {
+            is_merged[index] || keeps_singletons && mentions.probabilities()[index] >= 0.5
+        };
         let kept: Vec<usize> = (0..is_merged.len()).filter(is_kept).collect();
         let renumbered = |id: u32| kept.partition_point(|&index| index < id as usize);
         Ok(Outcome {
-            mentions: kept.iter().map(|&index| mentions.spans[index].clone()).collect(),
+            mentions: kept.iter().map(|&index| mentions.spans()[index].clone()).collect(),
             clustering: Clustering::from_labels(
                 kept.iter().map(|&index| entities[env.cluster_of(index as u32) as usize]),
             ),

@@ -8,17 +8,17 @@ use corefgym_agents::{Experiment, Point, StopRule};
 use corefgym_corpus::Document;
 use corefgym_env::Instance;
 use corefgym_features::PairFeature;
+use corefgym_learn::try_map;
 use corefgym_metrics::Scores;
+use corefgym_neural::{Detector, Featurizer, Mentions, Networks};
 use rayon::prelude::*;
 
 use crate::checkpoint::Checkpoints;
-use crate::detector::{Detector, Mentions, align};
-use crate::flagship::Networks;
-use crate::inputs::{Inputs, Sources};
+use crate::inputs::Inputs;
 use crate::learners::Learner;
 use crate::parsing::{needs_parsing, with_syntax};
 use crate::{
-    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, each, limits,
+    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, limits,
 };
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
@@ -81,7 +81,7 @@ impl<'a> Training<'a> {
         self
     }
 
-    /// Adds mention vectors of your own, for the flagship's networks.
+    /// Adds mention vectors of your own, for the networks.
     pub fn vectors(mut self, vectors: Arc<dyn MentionVectors>) -> Self {
         self.extensions.vectors = Some(vectors);
         self
@@ -118,9 +118,9 @@ impl<'a> Training<'a> {
         let mut checkpoints = checkpoint
             .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
         let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
-        let sources = Sources::new(&config, extensions)?;
+        let featurizer = extensions.featurizer(&config)?;
         let Prepared { detector, inputs, train, dev } =
-            prepare(&config, sources, split(train, dev, config.stop), hints, &mut observer)?;
+            prepare(&config, featurizer, split(train, dev, config.stop), hints, &mut observer)?;
 
         let (done, mut learner) = match resumed {
             Some(resumed) => {
@@ -181,7 +181,7 @@ struct Prepared {
 
 fn prepare(
     config: &Config,
-    sources: Sources,
+    featurizer: Featurizer,
     splits: [Vec<&Document>; 2],
     hints: &[Hint],
     observer: &mut dyn FnMut(Progress<'_>),
@@ -193,33 +193,40 @@ fn prepare(
         return Err(corefgym_agents::Error::NothingToLearn.into());
     }
 
-    let given = |document: &Document| Mentions::given(document.gold().0);
+    let clusters = featurizer.word_clusters;
     let (detector, mentions) = match config.mentions {
-        MentionSource::Gold => (None, train.iter().map(|document| given(document)).collect()),
+        MentionSource::Gold => {
+            (None, train.iter().map(|document| Mentions::gold(document)).collect())
+        }
         MentionSource::Predicted => {
             observer(Progress::Preparing("learning to find mentions"));
             let (detector, mentions) =
-                Detector::train(&config.detector, config.folds, &train, config.seed);
+                Detector::train(&config.detector, config.folds, clusters, &train, config.seed);
             (Some(detector), mentions)
         }
     };
     let problems: Vec<_> = train.into_iter().zip(mentions).collect();
 
-    let mut inputs = Inputs { sources, networks: None };
+    let mut inputs = Inputs { featurizer, networks: None };
     let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
-        let gold = align(document, &mentions.spans).1;
-        Ok(inputs.problem(document, mentions, Some(gold))?.instance)
+        let gold = mentions.gold_clustering(document);
+        inputs.problem(document, mentions, Some(gold)).map(|problem| problem.instance)
     };
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
         let hints: Vec<_> = hints
             .par_iter()
-            .filter_map(|hint| Some((hint, detector.as_ref()?.find(&hint.document))))
+            .filter_map(|hint| Some((hint, detector.as_ref()?.find(clusters, &hint.document))))
             .collect();
+        let hinted = hints.iter().map(|(hint, mentions)| (&hint.document, mentions));
+        for (document, mentions) in problems.iter().map(|it| (it.0, &it.1)).chain(hinted) {
+            let (count, rule) = (mentions.spans().len(), config.features.candidates);
+            limits::check_pairs(document, count, rule, limits::TRAINING_PAIRS)?;
+        }
         let (networks, instances) = Networks::train(
             &config.networks,
             config.folds,
-            &inputs.sources,
+            &inputs.featurizer,
             &problems,
             &hints,
             config.seed,
@@ -228,13 +235,15 @@ fn prepare(
         instances
     } else {
         observer(Progress::Preparing("computing features"));
-        each(&problems, |(document, mentions)| instance(&inputs, document, mentions))?
+        try_map(&problems, |(document, mentions)| instance(&inputs, document, mentions))?
     };
-    let dev = each(&dev, |document| {
+    let dev = try_map(&dev, |document| {
         instance(
             &inputs,
             document,
-            &detector.as_ref().map_or_else(|| given(document), |it| it.find(document)),
+            &detector
+                .as_ref()
+                .map_or_else(|| Mentions::gold(document), |it| it.find(clusters, document)),
         )
     })?;
     Ok(Prepared { detector, inputs, train, dev })

@@ -91,7 +91,7 @@ fn its_commands_run() {
 }
 
 #[test]
-#[ignore = "trains the flagship and parsers, and runs the paper's experiments"]
+#[ignore = "trains fitted-Q and parsers, and runs the paper's experiments"]
 fn its_slow_commands_run() {
     run_pages(true);
 }

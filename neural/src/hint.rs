@@ -5,8 +5,8 @@ use std::ops::Range;
 use corefgym_corpus::Document;
 use corefgym_features::Properties;
 
-use super::Evidence;
-use super::linker::Question;
+use crate::encoding::Encoding;
+use crate::scorer::Target;
 
 /// A parsed text, with what one word of it does and does not refer to. The link scorer learns from
 /// it as well as from the annotated documents.
@@ -23,9 +23,9 @@ pub struct Hint {
 }
 
 impl Hint {
-    /// What it teaches about the mentions of `evidence`: nothing, where they were not found.
-    pub(super) fn questions(&self, evidence: &Evidence) -> Vec<Question> {
-        let mentions = evidence.analysis.mentions();
+    /// The training targets that it gives. There are none if the pronoun or the name was not detected.
+    pub(crate) fn targets(&self, encoding: &Encoding) -> Vec<Target> {
+        let mentions = encoding.analysis.mentions();
         let headed_in = |words: &Range<u32>| {
             mentions.iter().rev().find(|it| words.contains(&it.span.head) && !it.conjunction)
         };
@@ -35,17 +35,16 @@ impl Hint {
             return Vec::new();
         };
         let other = headed_in(&self.other_name);
-        let question =
-            |later: &Properties, verdict: &dyn Fn(&Properties) -> Option<bool>, is_new| {
-                let candidates = evidence.antecedents.get(later.index as usize).iter();
-                let verdicts = candidates
-                    .map(|&earlier| verdict(&mentions[earlier as usize]))
-                    .chain([Some(is_new)])
-                    .collect();
-                Question { later: later.index as usize, verdicts }
-            };
+        let target = |later: &Properties, label: &dyn Fn(&Properties) -> Option<bool>, is_new| {
+            let candidates = encoding.antecedents.get(later.index as usize).iter();
+            let labels = candidates
+                .map(|&earlier| label(&mentions[earlier as usize]))
+                .chain([Some(is_new)])
+                .collect();
+            Target { later: later.index as usize, labels }
+        };
 
-        // Another pronoun, or another way of putting the name, may be right for all that is known.
+        // Another pronoun, or another form of the name, may also be right, so it gets no label.
         let for_pronoun = |it: &Properties| {
             let may_be_name = it.pronoun == pronoun.pronoun
                 || it.content_words.overlaps(&name.content_words)
@@ -58,18 +57,13 @@ impl Hint {
                 _ => (!may_be_name).then_some(false),
             }
         };
-        let mut questions = vec![question(pronoun, &for_pronoun, false)];
+        let mut targets = vec![target(pronoun, &for_pronoun, false)];
         if let Some(other) = other.filter(|other| other.index != name.index) {
             let (earlier, later) =
                 if other.index < name.index { (other, name) } else { (name, other) };
-            questions.push(question(
-                later,
-                &|it| (it.index == earlier.index).then_some(false),
-                true,
-            ));
+            targets.push(target(later, &|it| (it.index == earlier.index).then_some(false), true));
         }
-        questions
-            .retain(|it| it.verdicts.contains(&Some(true)) && it.verdicts.contains(&Some(false)));
-        questions
+        targets.retain(|it| it.labels.contains(&Some(true)) && it.labels.contains(&Some(false)));
+        targets
     }
 }

@@ -1,4 +1,5 @@
-//! What is said of a word that may head a mention, and of the words where that may start or end.
+//! The detector's features: of a word that may head a mention (an *anchor*), and of the words at
+//! which that mention may start or end (its *edges*).
 
 use std::sync::Arc;
 
@@ -6,8 +7,9 @@ use corefgym_corpus::{Document, Word};
 use corefgym_features::lexicon::{first_name_gender, noun_senses};
 use hashbrown::HashMap;
 
-use super::mention::head_cues;
-use super::{Lists, Term, Words, bucket, cue, hash};
+use super::mention::head_features;
+use super::{Lists, Token, Words, bucket, feature, hash};
+use crate::WordClusters;
 
 /// How far a mention may reach before and after its head.
 const REACH_BEFORE: u32 = 16;
@@ -27,16 +29,16 @@ pub(crate) struct Phrases {
     extents: Vec<[u32; 2]>,
     /// By word: the highest phrase that starts there, and that ends there.
     tops: Vec<[Option<u32>; 2]>,
-    /// By word: the uses of its stem before and after it.
+    /// By word: how often its stem occurs before it, and after it.
     uses: Vec<[u32; 2]>,
-    /// The cues of each distinct noun's senses, and by word, which of those lists is its own.
+    /// The features of each distinct noun's senses, and by word, which of those lists is its own.
     senses: Lists,
     sense_lists: Vec<Option<u32>>,
 }
 
 impl Phrases {
-    pub fn new(document: &Document) -> Self {
-        let words = Arc::new(Words::new(document));
+    pub fn new(document: &Document, clusters: WordClusters) -> Self {
+        let words = Arc::new(Words::new(document, clusters));
         let mut order: Vec<u32> =
             (0..words.len()).filter(|&word| words[word].parent.is_none()).collect();
         let mut next = 0;
@@ -70,7 +72,7 @@ impl Phrases {
             if matches!(&*word.upos, "NOUN" | "PROPN") {
                 *list =
                     Some(*nouns.entry((&word.lemma, word.upos == "PROPN")).or_insert_with(|| {
-                        sense_cues(word, &mut senses.items);
+                        sense_features(word, &mut senses.items);
                         senses.close();
                         senses.len() as u32 - 1
                     }));
@@ -84,7 +86,7 @@ impl Phrases {
         let tags = [hash("PUNCT"), hash("CCONJ"), hash("SCONJ"), hash("ADP"), hash("PART")];
         let relations = [hash("aux"), hash("aux:pass"), hash("cop")];
         let may_head = move |&word: &u32| {
-            let Term { upos, relation, lemma, .. } = self.words[word];
+            let Token { upos, relation, lemma, .. } = self.words[word];
             let is_article = relation == hash("det") && [hash("a"), hash("the")].contains(&lemma);
             !(tags.contains(&upos) || relations.contains(&relation) || is_article)
         };
@@ -130,40 +132,48 @@ impl Phrases {
         })
     }
 
-    pub fn anchor_cues(&self, Anchor { head, coordinates }: Anchor, out: &mut Vec<u32>) {
-        let (words, term) = (&self.words, &self.words[head]);
-        let (governor, [before, after]) = (words.or_nothing(term.parent), self.uses[head as usize]);
+    pub fn anchor_features(&self, Anchor { head, coordinates }: Anchor, out: &mut Vec<u32>) {
+        let (words, token) = (&self.words, &self.words[head]);
+        let (governor, [before, after]) =
+            (words.or_padding(token.parent), self.uses[head as usize]);
         let [first, last] = self.extents[head as usize];
-        head_cues(words, head, out);
+        head_features(words, head, out);
         if let Some(list) = self.sense_lists[head as usize] {
             out.extend_from_slice(self.senses.get(list as usize));
         }
         out.extend([
-            cue!("anchor", coordinates, term.upos, term.relation),
-            cue!("head form", term.form),
-            cue!("attachment", term.xpos, term.relation, governor.xpos),
-            cue!("uses", term.upos, bucket(before).min(4), bucket(after).min(4)),
-            cue!("first", words[first].form),
-            cue!("length", bucket(last - first)),
-            cue!("determiner", words.or_nothing(words.child(head, hash("det"))).form),
-            cue!("before", words.beside(head, -1).form),
-            cue!("after", words.beside(head, 1).form),
-            cue!("tags before", words.beside(head, -2).upos, words.beside(head, -1).xpos),
-            cue!("tags after", words.beside(head, 1).xpos, words.beside(head, 2).upos),
-            cue!("shapes", words.beside(head, -1).shape, term.shape, words.beside(head, 1).shape),
+            feature!("anchor", coordinates, token.upos, token.relation),
+            feature!("head form", token.form),
+            feature!("attachment", token.xpos, token.relation, governor.xpos),
+            feature!("uses", token.upos, bucket(before).min(4), bucket(after).min(4)),
+            feature!("first", words[first].form),
+            feature!("length", bucket(last - first)),
+            feature!("determiner", words.or_padding(words.child(head, hash("det"))).form),
+            feature!("before", words.beside(head, -1).form),
+            feature!("after", words.beside(head, 1).form),
+            feature!("tags before", words.beside(head, -2).upos, words.beside(head, -1).xpos),
+            feature!("tags after", words.beside(head, 1).xpos, words.beside(head, 2).upos),
+            feature!(
+                "shapes",
+                words.beside(head, -1).shape,
+                token.shape,
+                words.beside(head, 1).shape
+            ),
         ]);
         // A clause is a mention only if something refers back to it, and that usually comes soon.
-        if !term.is_nominal() {
+        if !token.is_nominal() {
             let next = last + 1..words.len().min(last + 12);
             let pointer = next
                 .map(|word| &words[word])
                 .find(|it| [hash("this"), hash("that"), hash("it")].contains(&it.lemma));
-            out.push(pointer.map_or(cue!("no pointer"), |it| cue!("pointer", it.lemma, it.upos)));
+            out.push(
+                pointer.map_or(feature!("no pointer"), |it| feature!("pointer", it.lemma, it.upos)),
+            );
         }
     }
 
-    /// The cues of `edge` as the first (side 0) or last (side 1) word of an anchor's mention.
-    pub fn edge_cues(
+    /// The features of `edge` as the first (side 0) or last (side 1) word of an anchor's mention.
+    pub fn edge_features(
         &self,
         Anchor { head, coordinates }: Anchor,
         side: usize,
@@ -193,8 +203,8 @@ impl Phrases {
         let conjunct_inside =
             words.child(head, hash("conj")).is_some_and(|conjunct| spanned.contains(&conjunct));
         out.extend([
-            cue!("edge distance", side, bucket(edge.abs_diff(head))),
-            cue!(
+            feature!("edge distance", side, bucket(edge.abs_diff(head))),
+            feature!(
                 "edge place",
                 side,
                 edge == extent[side],
@@ -203,21 +213,21 @@ impl Phrases {
                 coordinates,
                 conjunct_inside
             ),
-            cue!("edge branch", side, taken.0, taken.1),
-            cue!(
+            feature!("edge branch", side, taken.0, taken.1),
+            feature!(
                 "edge leaves out",
                 side,
                 left_out,
                 taken.1 || edge == head,
                 outer.upos == hash("PUNCT")
             ),
-            cue!("edge next phrase", side, words.or_nothing(next_phrase).relation),
-            cue!("edge word", side, inner.form),
-            cue!("edge tag", side, inner.xpos, inner.relation),
-            cue!("outer word", side, outer.form),
-            cue!("outer tags", side, outer.xpos, words.beside(edge, 2 * outward).upos),
-            cue!("edge shapes", side, inner.shape, outer.shape),
-            cue!(
+            feature!("edge next phrase", side, words.or_padding(next_phrase).relation),
+            feature!("edge word", side, inner.form),
+            feature!("edge tag", side, inner.xpos, inner.relation),
+            feature!("outer word", side, outer.form),
+            feature!("outer tags", side, outer.xpos, words.beside(edge, 2 * outward).upos),
+            feature!("edge shapes", side, inner.shape, outer.shape),
+            feature!(
                 "edge encloses",
                 side,
                 count(hash(",")).min(2),
@@ -228,17 +238,17 @@ impl Phrases {
     }
 }
 
-fn sense_cues(word: &Word, out: &mut Vec<u32>) {
+fn sense_features(word: &Word, out: &mut Vec<u32>) {
     let lemma = word.lemma.to_lowercase();
     let senses: Vec<_> = noun_senses(&lemma).take(3).collect();
     let ancestors = senses.first().into_iter().flat_map(|sense| sense.ancestors().skip(1));
-    let classes = senses.iter().skip(1).map(|sense| cue!("other class", sense.class().index()));
-    let known = cue!(
+    let classes = senses.iter().skip(1).map(|sense| feature!("other class", sense.class().index()));
+    let known = feature!(
         "known as",
         senses.is_empty(),
         first_name_gender(&lemma).is_some(),
         word.upos == "PROPN"
     );
-    out.extend(ancestors.map(|ancestor| cue!("ancestor", u32::from(ancestor))));
+    out.extend(ancestors.map(|ancestor| feature!("ancestor", u32::from(ancestor))));
     out.extend(classes.chain([known]));
 }

@@ -1,4 +1,4 @@
-//! The cues that a model knows.
+//! The features that a model knows.
 
 use std::ops::Range;
 
@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Lists;
 
-/// Numbers the cues that a network has weights for.
+/// Numbers the features that a network has weights for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<u32>", into = "Vec<u32>")]
 pub(crate) struct Vocabulary {
-    cues: Vec<u32>,
+    features: Vec<u32>,
     numbers: HashMap<u32, u32>,
 }
 
 impl Vocabulary {
-    /// The cues of at least `least` documents. One document's pet words teach nothing of others.
+    /// The features that occur in at least `least` documents. Rarer ones would only be memorised.
     pub fn of<'a>(documents: impl IntoIterator<Item = &'a Lists>, least: u32) -> Self {
         let mut counts = HashMap::<u32, u32>::new();
         for lists in documents {
@@ -25,27 +25,30 @@ impl Vocabulary {
             lists
                 .items
                 .iter()
-                .filter(|&&cue| seen.insert(cue))
-                .for_each(|&cue| *counts.entry(cue).or_default() += 1);
+                .filter(|&&feature| seen.insert(feature))
+                .for_each(|&feature| *counts.entry(feature).or_default() += 1);
         }
-        let mut cues: Vec<u32> =
-            counts.into_iter().filter(|&(_, count)| count >= least).map(|(cue, _)| cue).collect();
-        cues.sort_unstable();
-        cues.into()
+        let mut features: Vec<u32> = counts
+            .into_iter()
+            .filter(|&(_, count)| count >= least)
+            .map(|(feature, _)| feature)
+            .collect();
+        features.sort_unstable();
+        features.into()
     }
 
     pub fn len(&self) -> u32 {
-        self.cues.len() as u32
+        self.features.len() as u32
     }
 
-    /// Empties `cues`, and adds the inputs of those that it knows.
-    pub fn inputs(&self, cues: &mut Vec<u32>, out: &mut Vec<Input>) {
-        let all = 0..cues.len();
-        let kept = self.number_within(cues, all, 0);
-        out.extend(cues.drain(..).take(kept).map(|number| (number, 1.0)));
+    /// Empties `features`, and adds the inputs of those that it knows.
+    pub fn inputs(&self, features: &mut Vec<u32>, out: &mut Vec<Input>) {
+        let all = 0..features.len();
+        let kept = self.number_within(features, all, 0);
+        out.extend(features.drain(..).take(kept).map(|number| (number, 1.0)));
     }
 
-    /// Replaces each cue by its number, and drops those that it does not know.
+    /// Replaces each feature by its number, and drops those that it does not know.
     pub fn number(&self, lists: &mut Lists) {
         let (mut read, mut kept) = (0, 0);
         for end in &mut lists.ends {
@@ -55,7 +58,7 @@ impl Vocabulary {
         lists.items.truncate(kept);
     }
 
-    /// Writes the numbers of the known cues in `range` from `start` on, and returns their end.
+    /// Writes the numbers of the known features in `range` from `start` on, and returns their end.
     #[inline]
     fn number_within(&self, items: &mut [u32], range: Range<usize>, start: usize) -> usize {
         range.fold(start, |end, at| match self.numbers.get(&items[at]) {
@@ -69,13 +72,13 @@ impl Vocabulary {
 }
 
 impl From<Vec<u32>> for Vocabulary {
-    fn from(cues: Vec<u32>) -> Self {
-        Self { numbers: cues.iter().copied().zip(0..).collect(), cues }
+    fn from(features: Vec<u32>) -> Self {
+        Self { numbers: features.iter().copied().zip(0..).collect(), features }
     }
 }
 
 impl From<Vocabulary> for Vec<u32> {
     fn from(vocabulary: Vocabulary) -> Self {
-        vocabulary.cues
+        vocabulary.features
     }
 }

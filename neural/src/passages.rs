@@ -8,15 +8,15 @@ use corefgym_env::Clustering;
 use corefgym_features::Form;
 use hashbrown::HashMap;
 
-use super::Evidence;
-use super::linker::LinkScores;
+use crate::encoding::Encoding;
+use crate::scorer::LinkScores;
 
 /// A document of up to this many mentions is one passage.
 const LONGEST_WHOLE: usize = 1200;
 const PASSAGE: usize = 700;
 
 /// The passage of a mention, in a document of `mentions`.
-pub(super) fn passage(mention: u32, mentions: usize) -> usize {
+pub(crate) fn passage(mention: u32, mentions: usize) -> usize {
     if mentions <= LONGEST_WHOLE {
         0
     } else {
@@ -25,22 +25,22 @@ pub(super) fn passage(mention: u32, mentions: usize) -> usize {
 }
 
 /// What ties one mention to earlier passages.
-#[derive(Clone, Copy)]
-pub(crate) struct Tie {
+#[derive(Clone, Copy, Debug)]
+pub struct Tie {
     /// Its words, if it is a name.
     name: Option<u32>,
-    /// Its likeliest antecedent in an earlier passage, with the chance that any there is its choice.
+    /// Its likeliest antecedent in an earlier passage, with the probability that any there is its choice.
     link: Option<(u32, f32)>,
 }
 
 /// A tie for each mention, or none if the document is one passage.
-pub(super) fn ties(evidence: &Evidence, scores: &LinkScores) -> Vec<Tie> {
-    let count = evidence.len();
+pub(crate) fn ties(encoding: &Encoding, scores: &LinkScores) -> Vec<Tie> {
+    let count = encoding.len();
     let tie = |mention: &corefgym_features::Properties| {
-        let links = evidence
+        let links = encoding
             .antecedents
             .range(mention.index as usize)
-            .map(|link| (evidence.antecedents.items[link], scores.choice[link]));
+            .map(|link| (encoding.antecedents.items[link], scores.choice[link]));
         let earlier = links.filter(|link| passage(link.0, count) < passage(mention.index, count));
         let best = earlier.clone().max_by(|a, b| a.1.total_cmp(&b.1));
         Tie {
@@ -48,14 +48,14 @@ pub(super) fn ties(evidence: &Evidence, scores: &LinkScores) -> Vec<Tie> {
             link: best.map(|best| (best.0, earlier.map(|link| link.1).sum())),
         }
     };
-    evidence.analysis.mentions().iter().filter(|_| count > LONGEST_WHOLE).map(tie).collect()
+    encoding.analysis.mentions().iter().filter(|_| count > LONGEST_WHOLE).map(tie).collect()
 }
 
 /// For the clusters that continue an earlier one, in order: a mention of that one, and their own id.
 ///
 /// A cluster goes by its most frequent name. It joins the first cluster of that name, if there is
 /// one, and otherwise follows the best link of that name or, having none, of any of its mentions.
-pub(crate) fn joins(ties: &[Tie], clustering: &Clustering) -> Vec<[u32; 2]> {
+pub fn joins(ties: &[Tie], clustering: &Clustering) -> Vec<[u32; 2]> {
     let mut first_named = HashMap::new();
     let join = |cluster: Vec<u32>| {
         let own: Vec<Tie> = cluster

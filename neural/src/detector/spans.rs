@@ -12,10 +12,10 @@ pub(super) fn nested(mut found: Vec<(Mention, f32)>) -> (Vec<Mention>, Vec<f32>)
     found.dedup_by_key(|(mention, _)| mention.span());
 
     let (mut open, mut stays) = (Vec::<usize>::new(), vec![true; found.len()]);
-    for (index, (mention, chance)) in found.iter().enumerate() {
+    for (index, (mention, probability)) in found.iter().enumerate() {
         open.retain(|&outer| found[outer].0.end > mention.start);
         let crossed = |&outer: &usize| found[outer].0.end < mention.end;
-        if open.iter().filter(|outer| crossed(outer)).any(|&outer| found[outer].1 >= *chance) {
+        if open.iter().filter(|outer| crossed(outer)).any(|&outer| found[outer].1 >= *probability) {
             stays[index] = false;
         } else {
             open.extract_if(.., |outer| crossed(outer)).for_each(|outer| stays[outer] = false);
@@ -32,13 +32,13 @@ mod tests {
     #[test]
     fn the_likelier_of_two_clashing_spans_stays() {
         let found = [(4..7, 0.4), (0..3, 0.5), (2..5, 0.9), (2..5, 0.3), (3..4, 0.2), (0..9, 0.1)];
-        let (spans, chances) = nested(
+        let (spans, probabilities) = nested(
             found
                 .into_iter()
-                .map(|(span, chance)| (Mention::new(span.clone(), span.start), chance))
+                .map(|(span, probability)| (Mention::new(span.clone(), span.start), probability))
                 .collect(),
         );
         assert_eq!(Vec::from_iter(spans.iter().map(Mention::span)), [0..9, 2..5, 3..4]);
-        assert_eq!(chances, [0.1, 0.9, 0.2]);
+        assert_eq!(probabilities, [0.1, 0.9, 0.2]);
     }
 }

@@ -1,10 +1,9 @@
-//! What the resolver's networks share: their training loop, their losses and their stored form.
+//! What the networks share: their parameters, learning-rate schedule, dropout and losses.
 
-use corefgym_agents::Rng;
-use corefgym_learn::net::{self, Input, Net, Trainer};
+use corefgym_learn::Rng;
+use corefgym_learn::net::{self, Input, Minibatches, Net, Trainer};
 use corefgym_learn::regressor::BadParameter;
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 /// The size and training of one network.
@@ -19,7 +18,7 @@ pub struct NetParams {
     pub rate: f32,
     /// The decoupled weight decay.
     pub weight_decay: f32,
-    /// The chance that training hides a cue.
+    /// The probability that training hides a feature.
     pub dropout: f32,
 }
 
@@ -50,21 +49,22 @@ impl NetParams {
         mut learn: impl FnMut(&mut Trainer, &[T], &mut Dropout<'_>),
     ) -> Net {
         let widths = [self.hidden.as_slice(), &[outputs as usize]].concat();
-        let mut trainer = Trainer::new(Net::new(inputs as usize, &widths, rng));
-        let steps = (self.epochs as usize * examples.len().div_ceil(batch_size)) as f32;
-        for _ in 0..self.epochs {
-            examples.shuffle(rng);
-            for batch in examples.chunks(batch_size) {
-                learn(&mut trainer, batch, &mut Dropout(Some((self.dropout, rng))));
-                let done = (trainer.steps() as f32 + 0.5) / steps;
-                trainer.step(self.rate * (done / 0.05).min((1.0 - done) / 0.95), self.weight_decay);
-            }
-        }
-        trainer.into_net().rounded()
+        let net = Net::new(inputs as usize, &widths, rng);
+        // A linear warm-up over the first 5% of the steps, and then a linear decay.
+        let learning_rate = |step: f32, steps: f32| {
+            let done = (step + 0.5) / steps;
+            self.rate * (done / 0.05).min((1.0 - done) / 0.95)
+        };
+        let Self { epochs, weight_decay, dropout, .. } = *self;
+        Minibatches { epochs, size: batch_size, weight_decay, learning_rate }
+            .train(net, examples, rng, |trainer, batch, rng| {
+                learn(trainer, batch, &mut Dropout(Some((dropout, rng))))
+            })
+            .rounded()
     }
 }
 
-/// Hides some cues in training, and none in use.
+/// Input dropout: hides some features in training, and none at prediction time.
 pub(crate) struct Dropout<'a>(Option<(f32, &'a mut Rng)>);
 
 impl Dropout<'_> {
@@ -72,17 +72,17 @@ impl Dropout<'_> {
         Self(None)
     }
 
-    /// Adds the inputs of some numbered cues, which start at `offset` among the network's.
+    /// Adds the inputs of some numbered features, which start at `offset` among the network's.
     #[inline]
-    pub fn inputs(&mut self, cues: &[u32], offset: u32, out: &mut Vec<Input>) {
+    pub fn inputs(&mut self, features: &[u32], offset: u32, out: &mut Vec<Input>) {
         match &mut self.0 {
-            None => out.extend(cues.iter().map(|&cue| (offset + cue, 1.0))),
-            Some((chance, rng)) => {
+            None => out.extend(features.iter().map(|&feature| (offset + feature, 1.0))),
+            Some((probability, rng)) => {
                 let mut end = out.len();
-                out.resize(end + cues.len(), (0, 0.0));
-                for &cue in cues {
-                    out[end] = (offset + cue, 1.0 / (1.0 - *chance));
-                    end += usize::from(rng.random::<f32>() >= *chance);
+                out.resize(end + features.len(), (0, 0.0));
+                for &feature in features {
+                    out[end] = (offset + feature, 1.0 / (1.0 - *probability));
+                    end += usize::from(rng.random::<f32>() >= *probability);
                 }
                 out.truncate(end);
             }
@@ -91,8 +91,8 @@ impl Dropout<'_> {
 
     /// Adds dense values as the inputs from `offset` on. They are hidden all together or not at all.
     pub fn dense(&mut self, values: &[f32], offset: u32, out: &mut Vec<Input>) {
-        let scale = self.0.as_mut().map_or(1.0, |(chance, rng)| {
-            f32::from(rng.random::<f32>() >= *chance) / (1.0 - *chance)
+        let scale = self.0.as_mut().map_or(1.0, |(probability, rng)| {
+            f32::from(rng.random::<f32>() >= *probability) / (1.0 - *probability)
         });
         out.extend((offset..).zip(values.iter().map(|value| scale * value)));
     }
@@ -111,16 +111,16 @@ pub(crate) fn softmax(logits: &mut [f32]) {
     logits.iter_mut().for_each(|odds| *odds /= total);
 }
 
-/// Turns logits into the slopes of −log(the probability of any right choice). One must be right.
-pub(crate) fn choice_slopes(logits: &mut [f32], is_right: impl Fn(usize) -> bool) {
+/// Turns logits into the gradients of −log(the probability of any right choice). One must be right.
+pub(crate) fn choice_gradients(logits: &mut [f32], is_right: impl Fn(usize) -> bool) {
     softmax(logits);
     let right: f32 = logits
         .iter()
         .enumerate()
         .filter(|(choice, _)| is_right(*choice))
-        .map(|(_, chance)| chance)
+        .map(|(_, probability)| probability)
         .sum();
-    for (choice, chance) in logits.iter_mut().enumerate() {
-        *chance -= if is_right(choice) { *chance / right } else { 0.0 };
+    for (choice, probability) in logits.iter_mut().enumerate() {
+        *probability -= if is_right(choice) { *probability / right } else { 0.0 };
     }
 }

@@ -1,4 +1,4 @@
-//! One batch's trip through a network, where many rows share parts of their first layer.
+//! A forward and backward pass in which many rows share parts of their first-layer sums.
 
 use std::ops::Range;
 
@@ -9,14 +9,14 @@ use corefgym_learn::net::{Batch, Input, Net, Trainer};
 pub(crate) struct Part(usize);
 
 /// Push some `inputs`, and end them as a part or as a row. Then go forward, and in training replace
-/// the outputs by the loss's slopes and go backward.
+/// the outputs by the loss's gradients and go backward.
 #[derive(Default)]
 pub(crate) struct Pass {
     pub inputs: Vec<Input>,
     ended: usize,
     parts: Vec<Range<usize>>,
     rows: Vec<(Range<usize>, [Option<Part>; 2])>,
-    /// Each part's sums or, going backward, its slopes.
+    /// Each part's sums or, going backward, its gradients.
     part_sums: Vec<f32>,
     batch: Batch,
 }
@@ -75,12 +75,15 @@ impl Pass {
         trainer.backward(batch);
         part_sums.fill(0.0);
         for (row, (own, shared)) in rows.iter().enumerate() {
-            let slopes = batch.sums(row);
-            trainer.backward_inputs(&inputs[own.clone()], slopes);
-            shared.iter().flatten().for_each(|part| add(&mut part_sums[part.0 * width..], slopes));
+            let gradients = batch.sums(row);
+            trainer.backward_inputs(&inputs[own.clone()], gradients);
+            shared
+                .iter()
+                .flatten()
+                .for_each(|part| add(&mut part_sums[part.0 * width..], gradients));
         }
-        for (part, slopes) in parts.iter().zip(part_sums.chunks(width)) {
-            trainer.backward_inputs(&inputs[part.clone()], slopes);
+        for (part, gradients) in parts.iter().zip(part_sums.chunks(width)) {
+            trainer.backward_inputs(&inputs[part.clone()], gradients);
         }
     }
 }
@@ -90,6 +93,6 @@ fn add(sums: &mut [f32], values: &[f32]) {
 }
 
 /// `0..total` in pieces of `length`.
-pub(crate) fn stretches(total: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn batch_ranges(total: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
     (0..total).step_by(length).map(move |start| start..total.min(start + length))
 }

@@ -1,7 +1,8 @@
-//! Cues: the indicator features that the networks read, as hashes of a template and its values.
+//! The sparse indicator features that the networks read. Each is a hash of a template's name and
+//! its values.
 //!
-//! A model stores the hashes that it knows, so changing a template's name or the hash changes what
-//! saved models see. Add templates freely: a model ignores those that it has not met.
+//! A model stores the hashes that it knows, so a template's name and values are part of the model
+//! format and must not change. Templates may be added: a model ignores those that it has not seen.
 
 pub(crate) mod anchor;
 mod lists;
@@ -12,7 +13,7 @@ mod words;
 
 pub(crate) use lists::Lists;
 pub(crate) use vocabulary::Vocabulary;
-pub(crate) use words::{Term, Words};
+pub(crate) use words::{Token, Words};
 
 /// FNV-1a, which is the same on every platform and release.
 pub(crate) const fn hash(text: &str) -> u32 {
@@ -29,15 +30,15 @@ pub(crate) const fn mix(hash: u32, value: u32) -> u32 {
     (hash.rotate_left(13) ^ value).wrapping_mul(0x9e37_79b1)
 }
 
-/// `cue!("name", a, b)` is the cue of a template with these values, which are cast to `u32`.
-macro_rules! cue {
+/// `feature!("name", a, b)` is the feature of a template with these values, which are cast to `u32`.
+macro_rules! hashed_feature {
     ($name:literal $(, $value:expr)*) => {{
-        let cue = const { $crate::cues::hash($name) };
-        $(let cue = $crate::cues::mix(cue, $value as u32);)*
-        cue
+        let feature = const { $crate::sparse::hash($name) };
+        $(let feature = $crate::sparse::mix(feature, $value as u32);)*
+        feature
     }};
 }
-pub(crate) use cue;
+pub(crate) use hashed_feature as feature;
 
 /// 0 to 4 as they are, and then a bucket for 5 to 7 and for each doubling, up to 128.
 #[inline]

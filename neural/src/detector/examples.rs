@@ -1,21 +1,22 @@
-//! A training document's anchors and edges, with the right answers.
+//! A training document's anchors and edges, with their labels.
 
 use std::ops::Range;
 
 use corefgym_corpus::Document;
 use hashbrown::HashMap;
 
-use crate::cues::Lists;
-use crate::cues::anchor::Phrases;
+use crate::WordClusters;
+use crate::sparse::Lists;
+use crate::sparse::anchor::Phrases;
 
-pub(super) struct Lesson {
+pub(super) struct TrainingDocument {
     pub phrases: Phrases,
-    pub cues: Lists,
+    pub features: Lists,
     pub anchors: Vec<Example>,
 }
 
 pub(super) struct Example {
-    /// Its cues, among the lesson's lists.
+    /// Its features, among the document's lists.
     pub list: usize,
     pub is_mention: bool,
     /// One for each side of a mention whose true edge is among the candidates.
@@ -27,9 +28,9 @@ pub(super) struct Choice {
     pub right: usize,
 }
 
-impl Lesson {
-    pub fn new(document: &Document) -> Self {
-        let (phrases, mut cues) = (Phrases::new(document), Lists::default());
+impl TrainingDocument {
+    pub fn new(document: &Document, clusters: WordClusters) -> Self {
+        let (phrases, mut features) = (Phrases::new(document, clusters), Lists::default());
         let (mentions, _) = document.gold();
         // Of two mentions with one anchor, the longer comes first in the document and so wins here.
         let edges: HashMap<_, _> = mentions
@@ -38,23 +39,23 @@ impl Lesson {
             .map(|it| (phrases.anchor_of(it.head, it.end), [it.start, it.end - 1]))
             .collect();
         let example = |anchor| {
-            let list = cues.len();
-            phrases.anchor_cues(anchor, &mut cues.items);
-            cues.close();
+            let list = features.len();
+            phrases.anchor_features(anchor, &mut features.items);
+            features.close();
             let choice = |(side, &truth): (usize, &u32)| {
                 let (right, start) =
-                    (phrases.edges(anchor, side).position(|edge| edge == truth)?, cues.len());
+                    (phrases.edges(anchor, side).position(|edge| edge == truth)?, features.len());
                 for edge in phrases.edges(anchor, side) {
-                    phrases.edge_cues(anchor, side, edge, &mut cues.items);
-                    cues.close();
+                    phrases.edge_features(anchor, side, edge, &mut features.items);
+                    features.close();
                 }
-                Some(Choice { lists: start..cues.len(), right })
+                Some(Choice { lists: start..features.len(), right })
             };
             let choices =
                 edges.get(&anchor).into_iter().flatten().enumerate().filter_map(choice).collect();
             Example { list, is_mention: edges.contains_key(&anchor), choices }
         };
         let anchors = phrases.anchors(0..phrases.words.len()).map(example).collect();
-        Self { phrases, cues, anchors }
+        Self { phrases, features, anchors }
     }
 }

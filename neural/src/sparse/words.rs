@@ -1,15 +1,15 @@
-//! A document's words, tags and trees as hashes: all of it that cues can see.
+//! A document's words, tags and trees as hashes. Sparse features read nothing else of it.
 
 use std::ops::{Index, Range};
 
 use corefgym_corpus::Document;
-use corefgym_syntax::word_cluster;
 
 use super::{Lists, hash, mix};
+use crate::WordClusters;
 
 /// One word. Its text is in lower case.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Term {
+pub(crate) struct Token {
     pub form: u32,
     pub lemma: u32,
     /// The lemma's first five letters, which *govern* shares with *government*.
@@ -25,7 +25,7 @@ pub(crate) struct Term {
     pub sentence: u32,
 }
 
-impl Term {
+impl Token {
     pub fn is_nominal(&self) -> bool {
         [hash("NOUN"), hash("PROPN"), hash("PRON"), hash("NUM")].contains(&self.upos)
     }
@@ -35,14 +35,16 @@ impl Term {
     }
 }
 
+#[derive(Debug)]
 pub(crate) struct Words {
-    terms: Vec<Term>,
+    tokens: Vec<Token>,
     children: Lists,
-    sentences: Vec<SentenceTerms>,
+    sentences: Vec<SentenceInfo>,
     pub has_speakers: bool,
 }
 
-pub(crate) struct SentenceTerms {
+#[derive(Debug)]
+pub(crate) struct SentenceInfo {
     pub words: Range<u32>,
     /// How many times the speaker has changed before it.
     pub turn: u32,
@@ -50,7 +52,7 @@ pub(crate) struct SentenceTerms {
 }
 
 /// Stands in before and after a sentence, and above its root.
-const NOTHING: Term = Term {
+const PADDING: Token = Token {
     form: 0,
     lemma: 0,
     stem: 0,
@@ -66,33 +68,36 @@ const NOTHING: Term = Term {
 
 impl Words {
     /// The document's sentences must cover its words, and its parents must be among them.
-    pub fn new(document: &Document) -> Self {
-        let (mut terms, mut sentences) = (Vec::with_capacity(document.words.len()), Vec::new());
+    pub fn new(document: &Document, clusters: WordClusters) -> Self {
+        let (mut tokens, mut sentences) = (Vec::with_capacity(document.words.len()), Vec::new());
         let mut turn = 0;
         for (number, sentence) in (0..).zip(&document.sentences) {
             turn += u32::from(
                 number > 0 && sentence.speaker != document.sentences[number as usize - 1].speaker,
             );
             let word = |at: u32| &document.words[at as usize];
-            terms.extend(
-                sentence.words.clone().map(|at| Term { sentence: number, ..term(word(at)) }),
+            tokens.extend(
+                sentence
+                    .words
+                    .clone()
+                    .map(|at| Token { sentence: number, ..token(word(at), clusters) }),
             );
             let root = sentence
                 .words
                 .clone()
                 .find(|&at| word(at).parent.is_none())
                 .unwrap_or(sentence.words.start);
-            sentences.push(SentenceTerms { words: sentence.words.clone(), turn, root });
+            sentences.push(SentenceInfo { words: sentence.words.clone(), turn, root });
         }
 
-        let arcs = (0..).zip(&terms).filter_map(|(at, term)| Some((term.parent?, at)));
-        let children = Lists::grouped(terms.len(), arcs);
+        let arcs = (0..).zip(&tokens).filter_map(|(at, token)| Some((token.parent?, at)));
+        let children = Lists::grouped(tokens.len(), arcs);
         let has_speakers = document.sentences.iter().any(|sentence| sentence.speaker.is_some());
-        Self { terms, children, sentences, has_speakers }
+        Self { tokens, children, sentences, has_speakers }
     }
 
     pub fn len(&self) -> u32 {
-        self.terms.len() as u32
+        self.tokens.len() as u32
     }
 
     /// A word's dependents, in order.
@@ -100,36 +105,36 @@ impl Words {
         self.children.get(word as usize)
     }
 
-    /// Its first dependent with this relation, looking no further than a sane tree needs.
+    /// Its first dependent with this relation, among its first 16, so that a huge flat tree stays cheap.
     pub fn child(&self, word: u32, relation: u32) -> Option<u32> {
         self.children(word).iter().take(16).copied().find(|&child| self[child].relation == relation)
     }
 
     /// The word that is `offset` places from `word` in its sentence.
-    pub fn beside(&self, word: u32, offset: i32) -> &Term {
-        let other = word.checked_add_signed(offset).and_then(|at| self.terms.get(at as usize));
-        other.filter(|other| other.sentence == self[word].sentence).unwrap_or(&NOTHING)
+    pub fn beside(&self, word: u32, offset: i32) -> &Token {
+        let other = word.checked_add_signed(offset).and_then(|at| self.tokens.get(at as usize));
+        other.filter(|other| other.sentence == self[word].sentence).unwrap_or(&PADDING)
     }
 
-    pub fn or_nothing(&self, word: Option<u32>) -> &Term {
-        word.map_or(&NOTHING, |word| &self[word])
+    pub fn or_padding(&self, word: Option<u32>) -> &Token {
+        word.map_or(&PADDING, |word| &self[word])
     }
 
-    pub fn sentence(&self, word: u32) -> &SentenceTerms {
+    pub fn sentence(&self, word: u32) -> &SentenceInfo {
         &self.sentences[self[word].sentence as usize]
     }
 }
 
 impl Index<u32> for Words {
-    type Output = Term;
+    type Output = Token;
 
     #[inline]
-    fn index(&self, word: u32) -> &Term {
-        &self.terms[word as usize]
+    fn index(&self, word: u32) -> &Token {
+        &self.tokens[word as usize]
     }
 }
 
-fn term(word: &corefgym_corpus::Word) -> Term {
+fn token(word: &corefgym_corpus::Word, clusters: WordClusters) -> Token {
     let form = word.form.to_lowercase();
     let lemma = if word.lemma.is_empty() { form.clone() } else { word.lemma.to_lowercase() };
     let class = |c: char| {
@@ -139,13 +144,13 @@ fn term(word: &corefgym_corpus::Word) -> Term {
     };
     let shape =
         word.form.chars().take(2).chain(word.form.chars().next_back()).map(class).fold(0, mix);
-    Term {
+    Token {
         form: hash(&form),
         lemma: hash(&lemma),
         stem: hash(&lemma[..lemma.floor_char_boundary(5)]),
         suffix: hash(&lemma[lemma.floor_char_boundary(lemma.len().saturating_sub(3))..]),
         shape,
-        cluster: word_cluster(&word.form).unwrap_or(0),
+        cluster: clusters(&word.form).unwrap_or(0),
         upos: hash(&word.upos),
         xpos: hash(&word.xpos),
         relation: hash(&word.deprel),

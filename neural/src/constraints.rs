@@ -10,16 +10,16 @@ use corefgym_env::Action;
 use corefgym_features::{Pronoun, Properties, SemanticType};
 use hashbrown::{HashMap, HashSet};
 
-use crate::cues::{Words, hash};
+use crate::sparse::{Words, hash};
 
-/// One side of a rivalry. The other has the opposite `is_second`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// One side of a constraint. The other has the opposite `is_second`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Side {
     scope: Scope,
     is_second: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Scope {
     /// By its first *I* or *you*.
     Utterance(u32),
@@ -28,8 +28,9 @@ enum Scope {
     Clause(u32),
 }
 
-#[derive(Default)]
-pub(crate) struct Rivals {
+/// The pairs of clusters that must stay apart.
+#[derive(Debug, Default)]
+pub struct Constraints {
     /// The sides that each cluster is on.
     sides: ByCluster<Side>,
     /// The words of the personal names in each cluster.
@@ -37,11 +38,12 @@ pub(crate) struct Rivals {
 }
 
 /// A set for each cluster whose set is not empty.
+#[derive(Debug)]
 struct ByCluster<T>(HashMap<u32, HashSet<T>>);
 
-impl Rivals {
-    pub(super) fn new(words: &Words, mentions: &[Properties]) -> Self {
-        let (mut rivals, mut speech) = (Self::default(), None::<(&Properties, u32)>);
+impl Constraints {
+    pub(crate) fn new(words: &Words, mentions: &[Properties]) -> Self {
+        let (mut constraints, mut speech) = (Self::default(), None::<(&Properties, u32)>);
         for mention in mentions {
             let scope = match mention.pronoun {
                 Some(Pronoun::I | Pronoun::You) => {
@@ -58,16 +60,16 @@ impl Rivals {
             let is_second = matches!(mention.pronoun, Some(Pronoun::You | Pronoun::She));
             let sides =
                 [scope.map(|scope| Side { scope, is_second }), side_in_clause(words, mention)];
-            rivals.sides.add(mention.index, sides.into_iter().flatten());
+            constraints.sides.add(mention.index, sides.into_iter().flatten());
             if names_a_person(mention) {
-                rivals.names.add(mention.index, mention.name_words.as_slice().iter().copied());
+                constraints.names.add(mention.index, mention.name_words.as_slice().iter().copied());
             }
         }
-        rivals
+        constraints
     }
 
-    /// Whether an action would put two rivals in one cluster.
-    pub fn would_meet(&self, action: Action) -> bool {
+    /// Whether an action would break a constraint.
+    pub fn forbids(&self, action: Action) -> bool {
         let Action::Merge(a, b) = action else { return false };
         let are_opposed = |[fewer, more]: [&HashSet<Side>; 2]| {
             fewer.iter().any(|&side| more.contains(&Side { is_second: !side.is_second, ..side }))

@@ -1,0 +1,158 @@
+//! A document as the networks read it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use corefgym_corpus::Document;
+use corefgym_env::{CorefEnv, Pair, Rules, Slot};
+use corefgym_features::Analysis;
+use corefgym_learn::net::Input;
+use ndarray::Array2;
+
+use crate::fitting::Dropout;
+use crate::sparse::pair::{PairEncoder, Summary, summaries};
+use crate::sparse::{Lists, Words, feature, mention};
+use crate::{Error, Featurizer, Mentions};
+
+/// The features of a document's mentions, and their candidates. No gold annotation is read.
+pub(crate) struct Encoding {
+    pub analysis: Analysis,
+    /// By mention.
+    pub mention_features: Lists,
+    pub probabilities: Vec<f32>,
+    /// A row for each mention, from the user.
+    pub vectors: Array2<f32>,
+    /// Each mention's candidate antecedents, nearest first. A *link* is an index into all of these.
+    pub antecedents: Lists,
+}
+
+/// Works out the features of links on demand, since a book's would not all fit in memory.
+pub(crate) struct LinkEncoder {
+    words: Arc<Words>,
+    summaries: Vec<Summary>,
+    /// The extractor's own features, and by link, where they are.
+    extracted: CorefEnv,
+    slots: Vec<Slot>,
+}
+
+/// The features of a run of links.
+pub(crate) struct LinkFeatures {
+    first: usize,
+    pub lists: Lists,
+}
+
+impl LinkFeatures {
+    pub fn get(&self, link: usize) -> &[u32] {
+        self.lists.get(link - self.first)
+    }
+}
+
+impl LinkEncoder {
+    /// The features of all the links of some mentions.
+    pub fn features(&self, encoding: &Encoding, mentions: Range<usize>) -> LinkFeatures {
+        let Encoding { analysis, antecedents, vectors, .. } = encoding;
+        let fields = self.extracted.schema().fields();
+        let arities = Vec::from_iter(fields.iter().map(|field| field.values.len()));
+        let first = mentions.clone().next().map_or(0, |later| antecedents.range(later).start);
+        let mut lists = Lists::default();
+        for later in mentions {
+            let mut pairs =
+                PairEncoder::new(&self.words, analysis.mentions(), &self.summaries, later);
+            for link in antecedents.range(later) {
+                let earlier = antecedents.items[link] as usize;
+                pairs.features(earlier, &mut lists.items);
+                if let Some(row) = self.extracted.row_at(self.slots[link]) {
+                    field_features(row.fields(), &arities, &mut lists.items);
+                }
+                lists.items.extend(cosine_feature(vectors, [earlier, later]));
+                lists.close();
+            }
+        }
+        LinkFeatures { first, lists }
+    }
+}
+
+impl Encoding {
+    pub fn new(
+        featurizer: &Featurizer,
+        document: &Document,
+        Mentions { spans, probabilities, found_in }: &Mentions,
+    ) -> Result<(Self, LinkEncoder), Error> {
+        let (analysis, vectors) =
+            (Analysis::new(document, spans)?, featurizer.vectors(document, spans)?);
+        let instance = featurizer.extractor.instance_from(document, &analysis, None)?;
+        let extracted = CorefEnv::new(Rules::default(), &instance);
+
+        // The rows come in order of their pairs, so from the last, the nearest antecedent is first.
+        let rows = extracted.rows().map(|row| (row.clusters(), row.slot()));
+        let rows: Vec<_> = rows.map(|([a, b], slot)| (Pair::new(a, b), slot)).collect();
+        let by_later = rows.iter().enumerate().rev().map(|(at, row)| (row.0.second, at as u32));
+        let mut antecedents = Lists::grouped(spans.len(), by_later);
+        let slots = antecedents.items.iter().map(|&at| rows[at as usize].1).collect();
+        antecedents.items.iter_mut().for_each(|at| *at = rows[*at as usize].0.first);
+        drop(rows);
+
+        let words = found_in
+            .clone()
+            .unwrap_or_else(|| Arc::new(Words::new(document, featurizer.word_clusters)));
+        let summaries = summaries(&words, analysis.mentions());
+        let mention_features = mention::features(&words, analysis.mentions(), probabilities);
+        Ok((
+            Self {
+                analysis,
+                mention_features,
+                probabilities: probabilities.clone(),
+                vectors,
+                antecedents,
+            },
+            LinkEncoder { words, summaries, extracted, slots },
+        ))
+    }
+
+    /// Passes if the user's vectors have this length.
+    pub fn check_vectors(&self, expected: u32) -> Result<(), Error> {
+        match self.vectors.ncols() {
+            found if found == expected as usize => Ok(()),
+            found => Err(Error::Vectors {
+                problem: format!("have {found} values, where the model reads {expected}"),
+            }),
+        }
+    }
+
+    /// Adds a mention's inputs, from `offset` among a network's: its vector, then its features.
+    pub fn mention_inputs(
+        &self,
+        mention: usize,
+        offset: u32,
+        dropout: &mut Dropout<'_>,
+        out: &mut Vec<Input>,
+    ) {
+        dropout.dense(self.vectors.row(mention).as_slice().expect("contiguous rows"), offset, out);
+        dropout.inputs(
+            self.mention_features.get(mention),
+            offset + self.vectors.ncols() as u32,
+            out,
+        );
+    }
+
+    pub fn len(&self) -> usize {
+        self.antecedents.len()
+    }
+}
+
+/// The extractor's columns as sparse features. Numbers fall into 16 buckets, and a two-valued column
+/// gives a feature only for its first value.
+fn field_features(values: impl Iterator<Item = u16>, arities: &[usize], out: &mut Vec<u32>) {
+    let mut end = out.len();
+    out.resize(end + arities.len(), 0);
+    for (field, (value, &arity)) in values.zip(arities).enumerate() {
+        out[end] = feature!("field", field, if arity == 0 { value >> 12 } else { value });
+        end += usize::from(arity != 2 || value == 0);
+    }
+    out.truncate(end);
+}
+
+fn cosine_feature(vectors: &Array2<f32>, pair: [usize; 2]) -> Option<u32> {
+    let [a, b] = (vectors.ncols() > 0).then(|| pair.map(|mention| vectors.row(mention)))?;
+    Some(feature!("cosine", 16.0 * a.dot(&b) / (a.dot(&a) * b.dot(&b)).sqrt()))
+}

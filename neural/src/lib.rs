@@ -1,0 +1,52 @@
+//! Learned inputs: small networks turn a parsed [`Document`](corefgym_corpus::Document) into an
+//! [`Instance`](corefgym_env::Instance) whose columns are link probabilities.
+//!
+//! A [`Detector`] finds mentions. [`Networks`] holds a type classifier and an antecedent scorer,
+//! and a [`Featurizer`] says what they read. Training is cross-fitted: each training document is
+//! scored by networks that have not seen it, so an agent learns from realistic mistakes.
+//!
+//! ```no_run
+//! use corefgym_neural::{Featurizer, Mentions, NetworkParams, Networks};
+//!
+//! let [train, dev] = ["gum/train", "gum/dev"].map(corefgym_corpus::read);
+//! let (train, dev, featurizer) = (train?.documents, dev?.documents, Featurizer::default());
+//! let train: Vec<_> = train.iter().map(|document| (document, Mentions::gold(document))).collect();
+//!
+//! let (folds, seed) = (5, 0);
+//! let (networks, out_of_fold) =
+//!     Networks::train(&NetworkParams::default(), folds, &featurizer, &train, &[], seed)?;
+//! let held_out = networks.instance(&featurizer, &dev[0], &Mentions::gold(&dev[0]))?;
+//! assert_eq!(held_out.schema(), out_of_fold[0].schema());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod classifier;
+mod columns;
+mod constraints;
+mod detector;
+mod encoding;
+mod error;
+mod featurizer;
+mod fitting;
+mod folds;
+mod hint;
+mod mentions;
+mod networks;
+mod pass;
+mod passages;
+mod scorer;
+mod sparse;
+mod training;
+
+pub use columns::{BEST_LINK_FIELD, schema};
+pub use constraints::Constraints;
+pub use detector::{Detector, DetectorParams};
+pub use error::Error;
+pub use featurizer::{Featurizer, MentionVectors, WordClusters};
+pub use fitting::NetParams;
+pub use hint::Hint;
+pub use mentions::Mentions;
+pub use networks::{NetworkParams, Networks, Problem};
+pub use passages::{Tie, joins};
