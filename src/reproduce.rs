@@ -14,12 +14,15 @@
 
 mod claims;
 mod experiments;
+mod folder;
 mod lab;
 mod plot;
 mod report;
 mod table;
 
 use corefgym_corpus::Document;
+
+pub use self::folder::check_folder;
 
 /// Why a study failed. Divergence is a result, and not among these.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +35,13 @@ pub enum Error {
     Env(#[from] corefgym_env::Error),
     #[error(transparent)]
     Feature(#[from] corefgym_features::FeatureError),
+    #[error(transparent)]
+    Memory(#[from] corefgym_resolver::Error),
+    #[error(
+        "{} is not from an earlier report, and would be replaced: choose another folder",
+        path.display()
+    )]
+    ForeignFile { path: std::path::PathBuf },
     #[error("there are no {split} documents")]
     NoDocuments { split: &'static str },
     #[error("the {split} document {document} has no coreference annotation")]

@@ -84,3 +84,19 @@ fn a_model_with_any_byte_changed_or_missing_is_refused() {
         }
     }
 }
+
+#[test]
+fn what_cannot_fit_in_memory_is_refused() {
+    use corefgym::env::{self, Autoreset, IndexedEnv, Rules, VecEnv, View};
+
+    let extractor = corefgym::features::Extractor::default();
+    let (schema, long) = (extractor.schema(), mentions(4000));
+    let many = Config::default().check_memory(schema, std::iter::repeat_n(&long, 1_000_000));
+    assert!(many.unwrap_err().to_string().contains("use fewer or shorter documents"));
+
+    let instance = extractor.instance(&corefgym::sample::train()[0]).unwrap();
+    let view = View::top(schema.clone(), &vec![0.0; schema.width()], 1 << 16).unwrap();
+    let one = IndexedEnv::new(Rules::default(), &[instance], view).unwrap();
+    let batch = VecEnv::new(&one, 1_000_000, Autoreset::NextStep, 0);
+    assert!(matches!(batch, Err(env::Error::Memory { count: 1_000_000, .. })));
+}

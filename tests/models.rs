@@ -29,11 +29,16 @@ const KINDS: [(&str, &str); 8] = [
 const SMALL_NETWORKS: &str = "
 folds = 2
 networks.typer = { hidden = [16], epochs = 10, rate = 0.01, weight_decay = 0.0, dropout = 0.1 }
-networks.linker = { hidden = [16], epochs = 20, rate = 0.01, weight_decay = 0.0, dropout = 0.1 }
+networks.linker = { hidden = [16], epochs = 20, rate = 0.01, weight_decay = 0.0, dropout = 0.1 }";
+const SMALL_DETECTOR: &str = "
 detector.net = { hidden = [16], epochs = 20, rate = 0.01, weight_decay = 0.0, dropout = 0.1 }";
 
 fn config(text: &str) -> Config {
-    Config::from_toml(&format!("epochs = 3\n{text}{SMALL_NETWORKS}"), None, Config::new).unwrap()
+    let read = |text: &str| Config::from_toml(text, None, Config::new).unwrap();
+    let plain = read(text);
+    let networks = if plain.learned_inputs { SMALL_NETWORKS } else { "" };
+    let detector = if plain.mentions == MentionSource::Predicted { SMALL_DETECTOR } else { "" };
+    read(&format!("epochs = 3\n{text}{networks}{detector}"))
 }
 
 fn predictions(model: &Model, documents: &[Document]) -> Vec<Document> {

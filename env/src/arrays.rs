@@ -66,7 +66,14 @@ impl Instance {
         Error::require_length("gold labels", items, gold.as_ref().map_or(items, Clustering::len))?;
 
         let candidates = match pair_values {
-            PairValues::Sparse { .. } => Candidates::Sparse(rows.iter().map(|it| it.0).collect()),
+            PairValues::Sparse { .. } => {
+                let pairs = Some(rows.len());
+                let needed = (schema.instance_bytes(items, pairs))
+                    .saturating_add(schema.episode_bytes(items, pairs));
+                Error::require_memory(items, "items and their pairs", needed)?;
+                Candidates::Sparse(rows.iter().map(|it| it.0).collect())
+            }
+            // The builder has its own limit on the memory of all pairs.
             _ => Candidates::All,
         };
         let builder = Self::builder(schema, items).candidates(candidates).gold(gold);

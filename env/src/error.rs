@@ -24,10 +24,13 @@ pub enum Error {
 
     #[error(
         "all pairs of {items} items need up to {} MiB, over the limit of {} MiB: \
-         use sparse candidates, or raise the memory limit",
+         use sparse candidates, or fewer items",
         needed >> 20, limit >> 20
     )]
     TooLarge { items: usize, needed: u64, limit: u64 },
+
+    #[error("{count} {what} need {shortage}: use fewer")]
+    Memory { count: usize, what: &'static str, shortage: corefgym_memory::Shortage },
 
     #[error("{name} is {value}, but must be {allowed}")]
     Parameter { name: &'static str, value: f64, allowed: &'static str },
@@ -110,6 +113,10 @@ impl Error {
     /// Passes if `value` is from 0 to 1.
     pub fn require_fraction(name: &'static str, value: f64) -> Result<(), Self> {
         Self::require((0.0..=1.0).contains(&value), name, value, "from 0 to 1")
+    }
+
+    pub(crate) fn require_memory(count: usize, what: &'static str, bytes: u64) -> Result<(), Self> {
+        corefgym_memory::require(bytes).map_err(|shortage| Self::Memory { count, what, shortage })
     }
 
     pub(crate) fn require_length(

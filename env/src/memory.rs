@@ -1,9 +1,40 @@
-//! Buffers, and help for the processor's caches.
+//! Buffers, estimates of their sizes, and help for the processor's caches.
 
 use std::sync::Arc;
 
 use aligned_vec::{AVec, ConstAlign};
 use fearless_simd::prelude::*;
+
+use crate::Schema;
+use crate::counters::{Small, counter_bytes};
+use crate::dense::Dense;
+
+impl Schema {
+    /// About the bytes of an instance with these columns. `pairs` is the number of its sparse
+    /// candidates, or `None` for all pairs.
+    pub fn instance_bytes(&self, items: usize, pairs: Option<usize>) -> u64 {
+        // Beside its row, a sparse pair is in the list of edges and in those of its two items.
+        let per_pair = self.pair.shape.stride() + pairs.map_or(0, |_| 24);
+        bytes(items, 48 + self.cluster.shape.stride(), pairs, per_pair)
+    }
+
+    /// About the bytes that a long episode on that instance adds.
+    pub fn episode_bytes(&self, items: usize, pairs: Option<usize>) -> u64 {
+        let shape = self.pair.shape;
+        let per_pair = match pairs {
+            None => Dense::most_bytes(shape),
+            // A slot, and for some pairs a merged row with its counters.
+            Some(_) => 16 + (shape.stride() + counter_bytes::<Small>(shape)) / 4,
+        };
+        bytes(items, 96 + self.cluster.shape.stride(), pairs, per_pair)
+    }
+}
+
+fn bytes(items: usize, per_item: usize, pairs: Option<usize>, per_pair: usize) -> u64 {
+    // All pairs are kept as a full square. The cast from a float saturates.
+    let rows = pairs.map_or((items as f64).powi(2), |pairs| pairs as f64);
+    (items as f64 * per_item as f64 + rows * per_pair as f64) as u64
+}
 
 /// A vector that starts on a cache line, so that a 64-byte load need not straddle two.
 pub(crate) type Aligned<T> = AVec<T, ConstAlign<64>>;

@@ -42,7 +42,8 @@ pub struct VecEnv {
 }
 
 impl VecEnv {
-    /// `count` copies of `env`, of which copy `i` is seeded with `seed + i`.
+    /// `count` copies of `env`, of which copy `i` is seeded with `seed + i`. It is an error if
+    /// their episodes and observations would not fit in memory.
     pub fn new(
         env: &IndexedEnv,
         count: usize,
@@ -53,9 +54,17 @@ impl VecEnv {
         Error::require(allowed, "the number of environments", count as f64, "from 1 to 2^20")?;
         let (rows, width) =
             (env.view().cap().ok_or(Error::RaggedBatch)?, env.view().schema().width());
-        let mut envs = vec![env.clone(); count];
-        (0..).zip(&mut envs).for_each(|(index, env)| env.seed(seed.wrapping_add(index)));
-        Ok(Self { envs, autoreset, is_parallel: true, rows, width })
+        let needed = bytes_each(env, rows, width).saturating_mul(count as u64);
+        Error::require_memory(count, "environments", needed)?;
+        let mut batch =
+            Self { envs: vec![env.clone(); count], autoreset, is_parallel: true, rows, width };
+        batch.seed(seed);
+        Ok(batch)
+    }
+
+    /// Seeds the sampler of environment `i` with `seed + i`. Episodes under way go on.
+    pub fn seed(&mut self, seed: u64) {
+        (0..).zip(&mut self.envs).for_each(|(index, env)| env.seed(seed.wrapping_add(index)));
     }
 
     /// Sets whether it uses the thread pool, as it does by default, or only the calling thread.
@@ -149,6 +158,17 @@ impl VecEnv {
         let envs = self.envs.par_iter_mut().zip(Vec::from_iter(jobs)).with_max_len(4);
         envs.try_for_each(|(env, job)| work(env, job))
     }
+}
+
+/// About the memory of one environment: its scorer, its observation and an average episode.
+fn bytes_each(env: &IndexedEnv, rows: usize, width: usize) -> u64 {
+    const SCORER: usize = 16_000;
+    let (schema, instances) = (env.view().schema(), env.instances());
+    let episodes = instances
+        .iter()
+        .map(|it| schema.episode_bytes(it.len(), it.sparse_pairs().map(<[_]>::len)))
+        .fold(0, u64::saturating_add);
+    (SCORER + rows * (width * size_of::<f32>() + 128)) as u64 + episodes / instances.len() as u64
 }
 
 /// The other environments have pushed this one out of the caches since its last step.

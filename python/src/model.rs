@@ -42,7 +42,7 @@ impl Model {
     }
 
     fn config(&self) -> String {
-        self.0.config().to_toml()
+        self.0.config().to_effective_toml()
     }
 
     fn weights(&self) -> Option<Vec<(String, f32)>> {

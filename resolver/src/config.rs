@@ -160,6 +160,8 @@ impl Config {
     pub fn with_mentions(mut self, mentions: MentionSource) -> Self {
         if mentions == MentionSource::Predicted {
             self.env.singletons = Singletons::Keep;
+        } else if self.mentions == MentionSource::Predicted {
+            self.env.singletons = Singletons::Drop;
         }
         Self { mentions, ..self }
     }
@@ -176,10 +178,20 @@ impl Config {
     }
 
     /// Reads TOML. What it leaves out comes from the `preset`, such as [`Config::new`], of `agent`
-    /// or else of the agent that it names.
+    /// or else of the agent that it names. A setting that the run would ignore is an error.
     pub fn from_toml(
         text: &str,
         agent: Option<AgentKind>,
+        preset: impl Fn(AgentKind) -> Self,
+    ) -> Result<Self, Error> {
+        Self::from_toml_with_mentions(text, agent, None, preset)
+    }
+
+    /// Like [`from_toml`](Self::from_toml), with any `mentions` in place of those that it names.
+    pub fn from_toml_with_mentions(
+        text: &str,
+        agent: Option<AgentKind>,
+        mentions: Option<MentionSource>,
         preset: impl Fn(AgentKind) -> Self,
     ) -> Result<Self, Error> {
         let given: Table = text.parse()?;
@@ -193,14 +205,18 @@ impl Config {
         let named: Self = toml::from_str(text)?;
         let agent = agent.unwrap_or(named.agent);
         let mut base = preset(agent);
-        if given.contains_key("mentions") {
-            base = base.with_mentions(named.mentions);
+        if let Some(mentions) =
+            mentions.or(given.contains_key("mentions").then_some(named.mentions))
+        {
+            base = base.with_mentions(mentions);
         }
         if given.contains_key("learned_inputs") && !named.learned_inputs {
             base = base.without_learned_inputs();
         }
         let mut merged: Table = base.to_toml().parse()?;
-        for (key, value) in given {
+        // A model stores every setting, used or not, and that complete form is nobody's mistake.
+        let is_complete = merged.keys().all(|key| given.contains_key(key));
+        for (key, value) in given.clone() {
             match (merged.get_mut(&key), value) {
                 (Some(Value::Table(section)), Value::Table(entries)) if key != "stop" => {
                     section.extend(entries)
@@ -208,8 +224,58 @@ impl Config {
                 (_, value) => drop(merged.insert(key, value)),
             }
         }
-        let config = Self { agent, ..merged.try_into()? };
-        config.check().map(|()| config)
+        let config = Self { agent, mentions: base.mentions, ..merged.try_into()? };
+        config.check()?;
+        if !is_complete {
+            // A text for predicted mentions may keep its detector when they are overridden.
+            let has_detector =
+                [named.mentions, config.mentions].contains(&MentionSource::Predicted);
+            let is_given = |(setting, _): &(&str, _)| match setting.split_once('.') {
+                Some((section, key)) => given.get(section).is_some_and(|it| it.get(key).is_some()),
+                None => given.contains_key(*setting),
+            };
+            if let Some((setting, read)) = config.ignored(has_detector).find(is_given) {
+                return Err(Error::IgnoredSetting { setting, read });
+            }
+        }
+        Ok(config)
+    }
+
+    /// The settings that this run does not read, each with the runs that do.
+    fn ignored(&self, has_detector: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
+        use AgentKind::{FittedQ, Pairwise, Perceptron, QLambda, Sarsa};
+        let is_supervised = matches!(self.agent, Perceptron | Pairwise);
+        let (plays, players) = (self.agent != Pairwise, "by agents other than pairwise");
+        let has_folds = self.learned_inputs || has_detector;
+        [
+            ("linear", matches!(self.agent, Sarsa | QLambda), "by sarsa and q-lambda"),
+            ("fitted", self.agent == FittedQ, "by fitted-q"),
+            ("perceptron", is_supervised, "by perceptron and pairwise"),
+            ("networks", self.learned_inputs, "with learned_inputs = true"),
+            ("detector", has_detector, "with predicted mentions"),
+            ("folds", has_folds, "with learned inputs or predicted mentions"),
+            ("env.reward", !is_supervised, "by sarsa, q-lambda and fitted-q"),
+            ("env.stop_action", plays, players),
+            ("env.cluster_fraction", plays, players),
+            ("env.step_limit", plays, players),
+        ]
+        .into_iter()
+        .filter_map(|(setting, is_read, read)| (!is_read).then_some((setting, read)))
+    }
+
+    /// The settings that a run reads, as TOML for a person to see and edit.
+    pub fn to_effective_toml(&self) -> String {
+        // The seed is written apart, as a table's integers cannot hold every one.
+        let unseeded = Self { seed: 0, ..self.clone() }.to_toml();
+        let mut table: Table = unseeded.parse().expect("it was written as TOML");
+        table.remove("seed");
+        for (setting, _) in self.ignored(self.mentions == MentionSource::Predicted) {
+            match setting.split_once('.') {
+                Some((section, key)) => table[section].as_table_mut().and_then(|it| it.remove(key)),
+                None => table.remove(setting),
+            };
+        }
+        format!("seed = {}\n{table}", self.seed)
     }
 
     /// Every setting, as TOML.

@@ -15,6 +15,9 @@ pub enum Error {
     )]
     ConfigVersion { found: u32, supported: u32 },
 
+    #[error("`{setting}` would have no effect, as it is read only {read}: remove it")]
+    IgnoredSetting { setting: &'static str, read: &'static str },
+
     #[error(transparent)]
     Env(#[from] corefgym_env::Error),
 
@@ -29,6 +32,12 @@ pub enum Error {
 
     #[error("{document} has {found} {what}, and the limit is {limit}: split it")]
     TooLarge { document: String, what: &'static str, found: usize, limit: usize },
+
+    #[error(
+        "{documents} documents with {mentions} mentions need {shortage}: use fewer or shorter \
+         documents, or fewer candidate pairs, as in features.candidates.sparse"
+    )]
+    Memory { documents: usize, mentions: usize, shortage: corefgym_memory::Shortage },
 
     #[error(transparent)]
     Syntax(#[from] corefgym_syntax::Error),

@@ -1,9 +1,11 @@
-//! The sizes of document that are refused. Any one within them fits in 2 GB of memory.
+//! The sizes that are refused. Any one document within them fits in 2 GB of memory, and a set of
+//! documents must fit in the memory that is free.
 
 use corefgym_corpus::Document;
+use corefgym_env::Schema;
 use corefgym_features::{CandidateRule, SparseRule};
 
-use crate::Error;
+use crate::{Config, Error, MentionSource, needs_parsing};
 
 /// The most words in a document, punctuation marks included.
 const WORDS: usize = 750_000;
@@ -61,11 +63,52 @@ pub(crate) fn check_pairs(
 ) -> Result<(), Error> {
     let if_sparse = match rule {
         CandidateRule::All => 0,
-        CandidateRule::Sparse(SparseRule { nearest, compatible, matches }) => {
-            let each = usize::from(nearest) + usize::from(compatible) + 4 * usize::from(matches);
-            pairs / each.max(LEAST_COST)
-        }
+        CandidateRule::Sparse(rule) => pairs / pairs_per_mention(rule).max(LEAST_COST),
     };
     let limit = if_sparse.max((2 * pairs).isqrt());
     check(&document.name(), "mentions to pair by these candidates", mentions, limit)
+}
+
+fn pairs_per_mention(SparseRule { nearest, compatible, matches }: SparseRule) -> usize {
+    usize::from(nearest) + usize::from(compatible) + 4 * usize::from(matches)
+}
+
+// Bytes that training takes beside its instances, from the peak memory of runs on GUM.
+const BYTES_PER_PARSED_WORD: usize = 250;
+const DETECTOR_BYTES_PER_WORD: usize = 1_200;
+const NETWORK_BYTES_PER_PAIR: usize = 120;
+
+impl Config {
+    /// Passes if there is the memory to train on these documents, whose features have this schema.
+    pub fn check_memory<'a>(
+        &self,
+        schema: &Schema,
+        documents: impl IntoIterator<Item = &'a Document>,
+    ) -> Result<(), Error> {
+        let (mut count, mut mentions, mut kept, mut episode) = (0, 0, 0_u64, 0);
+        for document in documents {
+            let items = document.mentions.len();
+            let all = items * items.saturating_sub(1) / 2;
+            let pairs = match self.features.candidates {
+                CandidateRule::All => None,
+                CandidateRule::Sparse(rule) => Some(all.min(items * pairs_per_mention(rule))),
+            };
+            let per_word = usize::from(needs_parsing(document)) * BYTES_PER_PARSED_WORD
+                + usize::from(self.mentions == MentionSource::Predicted) * DETECTOR_BYTES_PER_WORD;
+            kept += (document.words.len() * per_word) as u64;
+            if self.learned_inputs {
+                // The networks drop most pairs, so the instances are small beside their inputs.
+                kept += (pairs.unwrap_or(all) * NETWORK_BYTES_PER_PAIR) as u64;
+            } else {
+                kept = kept.saturating_add(schema.instance_bytes(items, pairs));
+                episode = episode.max(schema.episode_bytes(items, pairs));
+            }
+            (count, mentions) = (count + 1, mentions + items);
+        }
+        corefgym_memory::require(kept.saturating_add(episode)).map_err(|shortage| Error::Memory {
+            documents: count,
+            mentions,
+            shortage,
+        })
+    }
 }

@@ -34,8 +34,11 @@ pub enum Progress<'a> {
     Resumed(u32),
     /// An epoch is done. Its dev scores are at the agent's own stopping point.
     Epoch(&'a Point),
-    /// The stopping rule is tuned, and scores this on the documents that it was tuned on.
+    /// The stopping rule is tuned, and scores this on the dev documents that it was tuned on.
     Tuned(StopRule, &'a Scores),
+    /// There were too few documents to hold any out, so the rule is tuned on the training ones.
+    /// These are training scores, which flatter the model.
+    TunedOnTraining(StopRule, &'a Scores),
 }
 
 /// A training run, before it starts.
@@ -119,6 +122,7 @@ impl<'a> Training<'a> {
             .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
         let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
         let featurizer = extensions.featurizer(&config)?;
+        config.check_memory(featurizer.extractor.schema(), train.iter().chain(dev))?;
         let Prepared { detector, inputs, train, dev } =
             prepare(&config, featurizer, split(train, dev, config.stop), hints, &mut observer)?;
 
@@ -148,11 +152,12 @@ impl<'a> Training<'a> {
         let stop = match config.stop {
             Stopping::Fixed(rule) => rule,
             Stopping::Tune(kind) => {
-                // With too few documents to hold any out, the training ones must serve.
                 let instances = if dev.is_empty() { &train } else { &dev };
                 let (rule, scores) =
                     kind.tune(|| values.ranker(inputs.schema()), instances, config.env.singletons)?;
-                observer(Progress::Tuned(rule, &scores));
+                let report =
+                    if dev.is_empty() { Progress::TunedOnTraining } else { Progress::Tuned };
+                observer(report(rule, &scores));
                 rule
             }
         };

@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let model = args.model.load()?;
     if !args.weights {
-        let (rule, config) = (model.stop_rule(), model.config().to_toml());
+        let (rule, config) = (model.stop_rule(), model.config().to_effective_toml());
         return output::print(format_args!(
             "# The model stops at {rule:?}.\n{}",
             config.trim_end()

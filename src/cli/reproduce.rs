@@ -34,6 +34,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    for file in corefgym::reproduce::check_folder(&args.out)?.iter().filter(|it| it.exists()) {
+        output::check_writable(file)?;
+    }
     let read = |path| args.reading.read(&[path]);
     let (train, dev, test) = (read(&args.train)?, read(&args.dev)?, read(&args.test)?);
     // A folder that cannot be written should fail now, and a failed run should leave none behind.

@@ -17,6 +17,8 @@ use crate::input::ReadFlags;
 use crate::output;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
+const TOO_FEW: &str = "fewer than ten documents leave none to hold out, so the stop is tuned and \
+    scored on the training documents: give --dev for a fair score";
 
 /// Train an agent and save its model. The learning curve goes to stdout as JSON lines.
 ///
@@ -100,6 +102,10 @@ pub fn run(args: Args) -> Result<()> {
                     json!(point)
                 }
                 Progress::Tuned(rule, scores) => json!({ "stop": rule, "dev": scores }),
+                Progress::TunedOnTraining(rule, scores) => {
+                    bar.suspend(|| output::warn_all([TOO_FEW]));
+                    json!({ "stop": rule, "train": scores })
+                }
                 _ => return,
             };
             if logged.is_ok() {
@@ -117,19 +123,15 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn configure(args: &Args) -> Result<Config> {
-    let base = if args.preset.is_some() { Config::paper } else { Config::new };
-    let preset = |agent| base(agent).with_mentions(args.mentions.unwrap_or_default());
+    let preset = if args.preset.is_some() { Config::paper } else { Config::new };
+    let parse =
+        |text: &str| Config::from_toml_with_mentions(text, args.agent, args.mentions, preset);
     let config = match &args.config {
         Some(path) => {
-            let read =
-                || anyhow::Ok(Config::from_toml(&fs::read_to_string(path)?, args.agent, preset)?);
+            let read = || anyhow::Ok(parse(&fs::read_to_string(path)?)?);
             read().with_context(|| path.display().to_string())?
         }
-        None => preset(args.agent.unwrap_or_default()),
+        None => parse("")?,
     };
-    Ok(Config {
-        seed: args.seed.unwrap_or(config.seed),
-        mentions: args.mentions.unwrap_or(config.mentions),
-        ..config
-    })
+    Ok(Config { seed: args.seed.unwrap_or(config.seed), ..config })
 }

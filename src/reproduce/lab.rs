@@ -11,6 +11,7 @@ use corefgym_corpus::Document;
 use corefgym_env::{EnvConfig, Instance, Rules, Schema, Singletons};
 use corefgym_features::{CandidateRule, Extractor, FeatureConfig, SparseRule};
 use corefgym_metrics::Scores;
+use corefgym_resolver::Config;
 use rayon::prelude::*;
 
 use super::{Error, Study};
@@ -72,12 +73,15 @@ impl Lab {
         }
         let data = |candidates, most: usize| {
             let extractor = Extractor::new(FeatureConfig { candidates, ..Default::default() })?;
+            let config = Config { features: extractor.config().clone(), ..Config::default() };
             // Evenly spaced, since corpora tend to be sorted by genre.
             let instances = |documents: &[Document], most: usize| {
                 let count = documents.len().min(most);
-                let instance = |at| extractor.instance(&documents[at * documents.len() / count]);
-                let outcomes: Vec<_> = (0..count).into_par_iter().map(instance).collect();
-                outcomes.into_iter().collect::<Result<Vec<_>, _>>()
+                let chosen =
+                    Vec::from_iter((0..count).map(|at| &documents[at * documents.len() / count]));
+                config.check_memory(extractor.schema(), chosen.iter().copied())?;
+                let outcomes: Vec<_> = chosen.par_iter().map(|it| extractor.instance(it)).collect();
+                Ok::<_, Error>(outcomes.into_iter().collect::<Result<Vec<_>, _>>()?)
             };
             Ok::<_, Error>(Data {
                 schema: extractor.schema().clone(),

@@ -7,6 +7,8 @@ use super::experiments::EPOCHS;
 use super::lab::Lab;
 use super::table::{CONLL, PRECISION, RECALL, Table};
 
+pub const OPENING: &str = "# The paper's experiments\n\nThese are the experiments of";
+
 pub fn markdown(lab: &Lab, tables: &[Table]) -> String {
     let parts = [method(lab), verdicts(tables)].into_iter().chain(tables.iter().map(section));
     Vec::from_iter(parts).join("\n")
@@ -17,8 +19,7 @@ fn method(lab: &Lab) -> String {
     let [used, train, dev, test] =
         [&paper.train, &sparse.train, &sparse.dev, &sparse.test].map(Vec::len);
     format!(
-        "# The paper's experiments\n\n\
-         These are the experiments of \"Reinforcement Learning for Coreference Resolution\" \
+        "{OPENING} \"Reinforcement Learning for Coreference Resolution\" \
          (Aishwarya P, Dhivya E and Varshaa Naganathan, 2015), as written by\n\n\
          ```sh\ncorefgym reproduce --train PATH --dev PATH --test PATH --out DIR\n```\n\n\
          The paper used the Wolverhampton corpus, which is not available, so **its figures and \

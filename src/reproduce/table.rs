@@ -6,6 +6,9 @@ use corefgym_metrics::Scores;
 use super::experiments::Experiment;
 use super::lab::Run;
 
+pub const CSV_HEADER: &str =
+    "series,setting,seed,diverged_at_step,dev_conll,test_conll,test_muc_precision,test_muc_recall";
+
 /// One figure of some scores.
 pub type Figure = fn(&Scores) -> f64;
 
@@ -67,9 +70,7 @@ impl Table {
     /// A line for each run. Scores are fractions.
     pub fn csv(&self) -> Result<String, csv::Error> {
         let mut out = csv::Writer::from_writer(Vec::new());
-        let header = "series,setting,seed,diverged_at_step,\
-                      dev_conll,test_conll,test_muc_precision,test_muc_recall";
-        out.write_record(header.split(','))?;
+        out.write_record(CSV_HEADER.split(','))?;
         for row in &self.rows {
             for (seed, run) in row.runs.iter().enumerate() {
                 let (step, figures) = match run {

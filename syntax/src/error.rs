@@ -55,6 +55,14 @@ pub enum Error {
         /// The upper limit.
         most: usize,
     },
+    /// Training would not fit in memory.
+    #[error("training on {words} words needs {shortage}: use fewer sentences or fewer epochs")]
+    Memory {
+        /// The words of the treebank.
+        words: usize,
+        /// The estimate.
+        shortage: corefgym_memory::Shortage,
+    },
     /// No feature template has this name.
     #[error("no template is named {0:?}; there are {all}", all = Templates::ALL.names().collect::<Vec<_>>().join(", "))]
     UnknownTemplate(String),

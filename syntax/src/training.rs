@@ -1,6 +1,7 @@
 //! Training the whole pipeline.
 
 use corefgym_corpus::Document;
+use hashbrown::HashSet;
 
 use crate::easy_first::{Templates, Token, Trainer};
 use crate::error::{Error, check_range};
@@ -34,8 +35,8 @@ impl Training {
     /// Trains on documents in which every sentence has a tree.
     ///
     /// # Errors
-    /// If a setting is out of range, a sentence is not one tree or has more than 2,000 words, or
-    /// there are more than 126 relations.
+    /// If a setting is out of range, a sentence is not one tree or has more than 2,000 words,
+    /// there are more than 126 relations, or the memory that it would need is not there.
     pub fn fit<'a>(
         &self,
         documents: impl IntoIterator<Item = &'a Document>,
@@ -57,6 +58,7 @@ impl Training {
         check_range("folds", folds, 2, 20)?;
         let documents: Vec<&Document> = documents.into_iter().collect();
         let treebank = Treebank::new(&documents)?;
+        check_memory(&documents, epochs)?;
 
         let (tagger, taggings) = Tagger::train(&treebank, folds, epochs.div_ceil(2), seed);
         let examples = treebank.examples.iter().zip(&taggings);
@@ -75,4 +77,15 @@ impl Training {
             easy_first: trainer.freeze(),
         }))
     }
+}
+
+/// Most of the memory is weights, whose number grows ever more slowly with the distinct pairs of
+/// adjacent words and with the epochs. The constants fit the peak memory of runs on GUM and EWT.
+fn check_memory(documents: &[&Document], epochs: usize) -> Result<(), Error> {
+    let words: usize = documents.iter().map(|document| document.words.len()).sum();
+    let adjacent = documents.iter().flat_map(|document| document.words.windows(2));
+    let pairs = HashSet::<_>::from_iter(adjacent.map(|it| (&*it[0].form, &*it[1].form))).len();
+    let weights = 250_000.0 * (pairs as f64).powf(0.72) * (epochs.min(32) as f64).powf(0.3);
+    corefgym_memory::require((200.0 * words as f64 + weights) as u64)
+        .map_err(|shortage| Error::Memory { words, shortage })
 }
