@@ -15,6 +15,8 @@
 //! # Ok::<(), corefgym::resolver::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+pub mod cli;
 #[cfg(feature = "reproduce")]
 pub mod reproduce;
 pub mod sample;

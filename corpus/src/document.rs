@@ -111,6 +111,8 @@ pub struct Origin {
     pub named: bool,
     /// What the file holds about the document that a [`Document`] has no place for.
     pub unread: Vec<&'static str>,
+    /// The JSON key that its entities were read from.
+    pub(crate) clusters_key: Option<CompactString>,
     /// Tells the CoNLL-U writer whether the `text` and `sent_id` comments can have gone stale.
     pub(crate) fingerprint: u64,
 }

@@ -17,6 +17,14 @@ pub enum Error {
         /// The system's error.
         cause: io::Error,
     },
+    /// A compressed file cannot be unpacked.
+    #[error("{}: the gzip data is damaged or cut off: {cause}", path.display())]
+    Gzip {
+        /// The file.
+        path: PathBuf,
+        /// The decoder's error.
+        cause: io::Error,
+    },
     /// A file breaks the rules of its format, or passes a [`Limit`] at some line.
     #[error("{}:{line}: {problem}", path.display())]
     Malformed {
@@ -39,6 +47,9 @@ pub enum Error {
     #[error("{} holds no documents", .0.display())]
     NoDocuments(PathBuf),
 }
+
+const CHOOSING: &str = "--clusters KEY (--key-clusters for the key of `score`), or in Python with \
+    read(path, clusters=KEY)";
 
 /// What is wrong with a line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -93,6 +104,15 @@ pub enum Problem {
     EmptyMention(String),
     #[error("{0}")]
     Json(String),
+    #[error(
+        "cannot tell which clusters are meant, as the document has {0:?}: choose with {CHOOSING}"
+    )]
+    AmbiguousClusters(Vec<String>),
+    #[error(
+        "the document has no {wanted:?}, or it is null; it has {found:?}: give it one, which may be \
+         [], or choose with {CHOOSING}"
+    )]
+    MissingClusters { wanted: String, found: Vec<String> },
     #[error("REF={reference:?} matches no ID in document {document}")]
     DanglingReference { reference: String, document: String },
     #[error("ID={0:?} is used twice")]

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{Error, Limit, Problem};
@@ -28,16 +29,60 @@ pub(crate) fn under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// A file's bytes. One past [`Limit::FileBytes`] is refused unread.
+/// Whether a path is `-`, which stands for stdin.
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call an input.
+pub fn shown_path(path: &Path) -> &Path {
+    if is_stdin(path) { Path::new("stdin") } else { path }
+}
+
+/// Whether a file's name ends in `.gz`.
+pub fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"))
+}
+
+fn uncompressed_name(path: &Path) -> &Path {
+    if is_gzip(path) { Path::new(path.file_stem().unwrap_or_default()) } else { path }
+}
+
+/// A file's extension in lowercase, before any `.gz`.
+pub fn extension(path: &Path) -> Option<String> {
+    Some(uncompressed_name(path).extension()?.to_string_lossy().to_ascii_lowercase())
+}
+
+/// A file's name without that extension, which names a document that has no other.
+pub fn stem(path: &Path) -> Cow<'_, str> {
+    uncompressed_name(path).file_stem().unwrap_or_default().to_string_lossy()
+}
+
+/// The bytes of a file, or of stdin for `-`, with any gzip compression undone. More than
+/// [`Limit::FileBytes`] are refused.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    if is_stdin(path) {
+        return read_stream(io::stdin(), shown_path(path));
+    }
     let file = File::open(path).map_err(unreadable(path))?;
     let size = file.metadata().map_err(unreadable(path))?.len();
-    read_sized(file, size.try_into().unwrap_or(usize::MAX), path)
+    decompress(read_sized(file, size.try_into().unwrap_or(usize::MAX), path)?, path)
 }
 
 /// Like [`read_bytes`], from a stream such as stdin. `name` is for messages.
 pub fn read_stream(stream: impl Read, name: &Path) -> Result<Vec<u8>, Error> {
-    read_sized(stream, 0, name)
+    decompress(read_sized(stream, 0, name)?, name)
+}
+
+fn decompress(content: Vec<u8>, path: &Path) -> Result<Vec<u8>, Error> {
+    const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+    if !content.starts_with(&GZIP_MAGIC) {
+        return Ok(content);
+    }
+    read_sized(MultiGzDecoder::new(&*content), 0, path).map_err(|error| match error {
+        Error::Io { path, cause } => Error::Gzip { path, cause },
+        other => other,
+    })
 }
 
 /// `expected` is 0 for a pipe or a device, whose size only shows as it is read.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use crate::formats::SourceFile;
-use crate::{Document, Error, Format, Problem, Warning, files, read_bytes};
+use crate::formats::{SourceFile, jsonlines};
+use crate::{Clusters, Document, Error, Format, Problem, Warning, files, read_bytes, shown_path};
 
 /// Documents, and the flaws that were found in reading them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,16 +18,15 @@ pub struct Corpus {
 }
 
 /// How to read. A file's format is told from its content.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reader {
     /// Drop a malformed mention with a warning, where the default is an error.
     pub lenient: bool,
-    /// Read a system's output: where jsonlines has `predicted_clusters` or `span_clusters` beside
-    /// the gold `clusters`, take those.
-    pub predictions: bool,
+    /// Which clusters to take, where a JSON document has several sets.
+    pub clusters: Clusters,
 }
 
-/// Reads a file, or a folder recursively.
+/// Reads a file, a folder recursively, or stdin for `-`.
 pub fn read(path: impl AsRef<Path>) -> Result<Corpus, Error> {
     read_all([path])
 }
@@ -40,7 +39,7 @@ pub fn read_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Cor
 impl Reader {
     /// Like [`read_all`], with these settings.
     pub fn read_all(
-        self,
+        &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Corpus, Error> {
         let mut corpus = Corpus::default();
@@ -50,24 +49,29 @@ impl Reader {
         }
         // Collected whole, so that the error is the first file's whichever thread ends first.
         let parts: Vec<_> =
-            files.par_iter().map(|file| self.parse(read_bytes(file)?, file)).collect();
+            files.par_iter().map(|file| self.parse(read_bytes(file)?, shown_path(file))).collect();
         for part in parts {
             let part = part?;
             corpus.documents.extend(part.documents);
             corpus.warnings.extend(part.warnings);
         }
         refuse_duplicates(&corpus.documents)?;
+        jsonlines::check_one_key(&corpus.documents, &self.clusters)?;
         Ok(corpus)
     }
 
     /// Reads a file's content from memory. `path` is for messages, and names a nameless document.
-    pub fn parse(self, content: impl AsRef<[u8]>, path: impl AsRef<Path>) -> Result<Corpus, Error> {
+    pub fn parse(
+        &self,
+        content: impl AsRef<[u8]>,
+        path: impl AsRef<Path>,
+    ) -> Result<Corpus, Error> {
         self.parse_as(None, content.as_ref(), path.as_ref())
     }
 
     /// Like [`parse`](Self::parse), in the given format if there is one.
     pub fn parse_as(
-        self,
+        &self,
         format: Option<Format>,
         content: &[u8],
         path: &Path,
@@ -76,7 +80,7 @@ impl Reader {
     }
 
     pub(crate) fn parse_text(
-        self,
+        &self,
         format: Option<Format>,
         text: &str,
         path: &Path,
@@ -90,17 +94,21 @@ impl Reader {
         }
         let format = format.or_else(|| Format::of_text(text));
         let format = format.ok_or_else(|| malformed(Problem::UnknownFormat))?;
-        let corpus = SourceFile::new(path, format, self).read(text)?;
+        let corpus = SourceFile::new(path, format, self.clone()).read(text)?;
         if corpus.documents.is_empty() {
             return Err(Error::NoDocuments(path.into()));
         }
+        jsonlines::check_one_key(&corpus.documents, &self.clusters)?;
         Ok(corpus)
     }
 }
 
 /// A file itself, or those under a folder that have a corpus extension and are not hidden.
-fn corpus_files(path: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<PathBuf>, Error> {
-    if !path.is_dir() {
+pub(crate) fn corpus_files(
+    path: &Path,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<PathBuf>, Error> {
+    if files::is_stdin(path) || !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let (files, others): (Vec<_>, Vec<_>) =

@@ -19,31 +19,41 @@ impl Source {
     /// # Errors
     /// If a folder cannot be read, or has no such file.
     pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
-        if !path.is_dir() {
+        if files::is_stdin(path) || !path.is_dir() {
             return Ok(vec![path.into()]);
         }
         let mut files = files::under(path)?;
-        files.retain(|file| {
-            let is_text = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("txt"));
-            is_text || Format::of_path(file).is_some()
-        });
+        files.retain(|file| is_txt(file) || Format::of_path(file).is_some());
         if files.is_empty() { Err(Error::NoDocuments(path.into())) } else { Ok(files) }
     }
 
-    /// Reads a file's bytes: as a corpus if `path` has a corpus extension or they start as only a
-    /// corpus does, and otherwise as text, less any byte-order mark.
+    /// Reads a file's bytes: as text if `path` ends in `.txt`, as a corpus if it has a corpus
+    /// extension or they start as only a corpus does, and otherwise as text.
     ///
     /// # Errors
     /// If the bytes are neither UTF-8 nor marked as UTF-16, or a corpus is malformed.
     pub fn new(content: &[u8], path: &Path, reader: Reader) -> Result<Self, Error> {
         let text = files::decode(content, path)?;
         let first = text.lines().map(str::trim).find(|it| !it.is_empty() && !it.starts_with('#'));
-        if first.is_some_and(|first| Format::of_path(path).is_some() || is_corpus(&text, first)) {
+        let is_corpus = |first| Format::of_path(path).is_some() || is_corpus(&text, first);
+        if !is_txt(path) && first.is_some_and(is_corpus) {
             reader.parse_text(None, &text, path).map(Self::Corpus)
         } else {
             Ok(Self::Text(text.into_owned()))
         }
     }
+
+    /// Reads a file's bytes as text whatever they look like, less any byte-order mark.
+    ///
+    /// # Errors
+    /// If the bytes are neither UTF-8 nor marked as UTF-16.
+    pub fn text(content: &[u8], path: &Path) -> Result<Self, Error> {
+        Ok(Self::Text(files::decode(content, path)?.into_owned()))
+    }
+}
+
+fn is_txt(path: &Path) -> bool {
+    files::extension(path).is_some_and(|it| it == "txt")
 }
 
 /// Prose too may start with a digit, `{` or `<`, so this asks more of the first row than a reader.
@@ -52,7 +62,9 @@ fn is_corpus(text: &str, first: &str) -> bool {
         Some(Format::Conllu) => first.split('\t').count() == 10,
         Some(Format::Conll2012) => true,
         Some(Format::Jsonlines) => {
-            first.contains("\"sentences\"") || first.contains("\"cased_words\"")
+            let is_indented = first.chars().all(|it| matches!(it, '[' | '{' | ' '));
+            let scope = if is_indented { text } else { first };
+            scope.contains("\"sentences\"") || scope.contains("\"cased_words\"")
         }
         Some(Format::Muc) => text.contains("<COREF "),
         None => false,

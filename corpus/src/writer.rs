@@ -84,7 +84,7 @@ impl Losses {
         if text.is_empty() {
             "_".into()
         } else if text.contains(breaks) {
-            self.count("white space inside words or names, written as _", 1);
+            self.count("white space inside words or names, or NUL, written as _", 1);
             text.replace(breaks, "_").into()
         } else {
             text.into()

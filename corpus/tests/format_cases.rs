@@ -185,10 +185,14 @@ fn a_broken_file_is_an_error_even_for_a_lenient_reader() {
         (row("1", "0") + &row("2", "3"), "file:2: HEAD \"3\""),
         (row("1", "2") + &row("2", "1"), "file:2: this word is its own ancestor"),
         (r#"{"doc_key": "a", "clusters": []}"#.into(), "file:1: the document has neither"),
-        (r#"{"sentences": [["[CLS]", "a"]]}"#.into(), "file:1: the document has word pieces"),
+        (
+            r#"{"sentences": [["[CLS]", "a", "[SEP]"]]}"#.into(),
+            "file:1: the document has word pieces",
+        ),
         (conll(&["(1)"]).replace('\n', "\r"), "file:1: lines end in a lone carriage return"),
         (conll(&["(1)"]).replacen('\n', "\n\0", 1), "file:2: there is a NUL character"),
-        (r#"[{"sentences": [["a"]]}]"#.into(), "file:1: expected a JSON document on each line"),
+        (r#"[{"sentences": [["a"]]}"#.into(), "file:1: expected a comma or the end of the array"),
+        ("[\n{\n\"sentences\": 1}]".into(), "file:2: expected a JSON document"),
         ("Plain text.".into(), "file:1: this is not CoNLL-U"),
         ("\n".into(), "file holds no documents"),
     ] {
@@ -206,16 +210,6 @@ fn fields_may_come_in_any_order() {
     let mention = &document.mentions[0];
     assert_eq!((mention.span(), mention.head, mention.entity_type.as_str()), (0..2, 1, "place"));
     assert_eq!(document.attribute(mention, "GRP"), Some("7"));
-}
-
-#[test]
-fn a_response_is_read_from_its_predicted_clusters() {
-    let text =
-        r#"{"sentences": [["a", "b"]], "clusters": [[[0, 0]]], "predicted_clusters": [[[1, 1]]]}"#;
-    for (predictions, start) in [(false, 0), (true, 1)] {
-        let corpus = Reader { predictions, ..Reader::default() }.parse(text, "file").unwrap();
-        assert_eq!(corpus.documents[0].mentions[0].start, start);
-    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ from corefgym._core import STATE_NAMES, Document, Instance
 from corefgym._core import VERSION as __version__
 from corefgym.agents import LinearPolicy, Model, fit_linear, same_head, train
 from corefgym.arrays import Column, from_arrays
-from corefgym.corpus import instances, read, sample, score, score_labels, write
+from corefgym.corpus import fetch, instances, read, sample, score, score_labels, write
 from corefgym.env import CorefEnv
 from corefgym.prior import PRIOR
 from corefgym.text import Resolution, Span, parse, resolve
@@ -28,6 +28,7 @@ __all__ = [
     "Resolution",
     "Span",
     "__version__",
+    "fetch",
     "fit_linear",
     "from_arrays",
     "instances",

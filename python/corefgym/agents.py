@@ -62,7 +62,7 @@ class Model:
 
     @property
     def config(self) -> dict[str, Any]:
-        """Every setting that it was trained with."""
+        """The settings that its training read."""
         return tomllib.loads(self._core.config())
 
     @property
@@ -78,11 +78,11 @@ class Model:
 
         It groups their own mentions or, with ``mentions="predicted"``, those that it finds.
         """
-        return self._core.cluster(read(documents), mentions)
+        return self._core.cluster(read(documents, predictions=False), mentions)
 
     def evaluate(self, documents: Documents, *, mentions: Mentions = "gold") -> Scores:
         """The scores of `cluster` against the documents' own entities."""
-        key = read(documents)
+        key = read(documents, predictions=False)
         return score(key, self.cluster(key, mentions=mentions))
 
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pathlib
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
@@ -31,16 +33,35 @@ def gather(data: Documents) -> list[Any]:
     raise TypeError("expected only paths or only documents")
 
 
-def read(data: Documents, *, lenient: bool = False, predictions: bool = False) -> list[Document]:
+def fetch(name: str, *, mirror: str | None = None) -> pathlib.Path:
+    """Downloads a public corpus as ``corefgym data fetch`` does, and returns its folder.
+
+    Its credit and licence go to stderr. Any function then takes a name such as ``"gum:dev"``.
+    """
+    print(_core.terms(name), file=sys.stderr)
+    return _core.fetch(name, mirror)
+
+
+def read(
+    data: Documents,
+    *,
+    lenient: bool = False,
+    predictions: bool | None = None,
+    clusters: str | None = None,
+) -> list[Document]:
     """The documents in files of any supported format. Documents pass through as they are.
 
-    With `lenient`, a malformed mention is dropped with a warning instead of being an error. With
-    `predictions`, jsonlines' predicted clusters are read instead of its gold ones.
+    With `lenient`, a malformed mention is dropped with a warning instead of being an error.
+
+    A JSON document with several sets of clusters is an error unless one is chosen: by its key with
+    `clusters`, or with `predictions` as a system's answer (True) or the gold (False).
     """
     items = gather(data)
     if not items or isinstance(items[0], Document):
+        if items and (predictions or clusters is not None):
+            raise ValueError("clusters are chosen when a file is read: these documents have theirs")
         return items
-    return _core.read(items, lenient, predictions)
+    return _core.read(items, lenient, predictions, clusters)
 
 
 def sample(*, held_out: bool = False) -> list[Document]:
@@ -54,7 +75,8 @@ def sample(*, held_out: bool = False) -> list[Document]:
 def write(documents: Documents, path: Path) -> None:
     """Writes a file in the format of its extension: ``.conllu``, ``.conll`` or ``.jsonl``.
 
-    Any old file is replaced whole or not at all. Documents without words are left out.
+    A further ``.gz`` compresses it. Any old file is replaced whole or not at all, unless it is
+    read-only or the documents were read from it. Documents without words are left out.
     """
     _core.write(gather(documents), path)
 
@@ -67,7 +89,7 @@ def instances(data: Data, features: Mapping[str, Any] | None = None) -> list[Ins
     """
     items = _listed(data)
     if not any(isinstance(item, Instance) for item in items):
-        return _core.extract(read(items), to_json(features or {}))
+        return _core.extract(read(items, predictions=False), to_json(features or {}))
     if not all(isinstance(item, Instance) for item in items):
         raise TypeError("instances cannot be mixed with anything else")
     if features:

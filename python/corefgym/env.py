@@ -1,9 +1,10 @@
 """The Gymnasium environment."""
 
+import copy
 import json
 import operator
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import gymnasium
@@ -91,10 +92,21 @@ class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
         self.action_space = spaces.Discrete(self.stop + 1)
         self.observation_space = _observation_space(cap, len(self.feature_names))
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the draws of instances from it."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._core.seed(seed_from(value))
+        self._np_random, self._np_random_seed = value, -1
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
         """Begins an episode on a random instance, or on number ``options["instance"]``."""
+        check_options(options, ["instance"])
         super().reset(seed=seed)
         self._core.reset(*reset_arguments(seed, options))
         return self._core.observe(), {"instance": self._core.current, "illegal": False}
@@ -136,6 +148,18 @@ class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
         capped, uncapped = json.loads(self._core.ceilings())
         lost = uncapped["muc"]["recall"] - capped["muc"]["recall"]
         return {"recall_lost": lost, "capped": capped, "uncapped": uncapped}
+
+
+def seed_from(generator: np.random.Generator) -> int:
+    """The seed of the native sampler that a generator stands for. The generator is not advanced."""
+    return int(copy.deepcopy(generator).integers(2**64, dtype=np.uint64))
+
+
+def check_options(options: Mapping[str, Any] | None, known: Collection[str]) -> None:
+    """Refuses an option of `reset` that would have no effect."""
+    for key in options or {}:
+        if key not in known:
+            raise ValueError(f"reset has no option {key!r}: it takes {', '.join(map(repr, known))}")
 
 
 def reset_arguments(

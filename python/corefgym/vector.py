@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from corefgym import _core
 from corefgym._convert import Labels, natural
 from corefgym.corpus import Data
-from corefgym.env import CorefEnv, Info, Observation, reset_arguments
+from corefgym.env import CorefEnv, Info, Observation, check_options, reset_arguments, seed_from
 
 Flags = NDArray[np.bool_]
 
@@ -56,6 +56,16 @@ class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self.action_space = batch_space(env.action_space, self.num_envs)
         self.observation_space = batch_space(env.observation_space, self.num_envs)
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds every environment's draws of instances."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._core.seed(seed_from(value))
+        self._np_random, self._np_random_seed = value, -1
+
     def reset(
         self,
         *,
@@ -67,6 +77,7 @@ class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         One seed gives environment ``i`` the seed ``seed + i``. ``options["instance"]`` chooses
         one instance for all, or one for each.
         """
+        check_options(options, ["instance", "reset_mask"])
         count, options = self.num_envs, options or {}
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
@@ -98,6 +109,8 @@ class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             raise TypeError(f"actions must be integers, not {actions.dtype}")
         if actions.shape != (self.num_envs,):
             raise ValueError(f"expected {self.num_envs} actions, found shape {actions.shape}")
+        if actions.dtype == np.uint64 and actions.max() >= 2**63:
+            raise OverflowError(f"action {actions.max()} is too large")
         step = self._core.step(actions.astype(np.int64))
 
         ended, last = step["terminated"] | step["truncated"], step["final_observations"]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use corefgym::corpus::{self, Corpus, Format, Losses, Reader, Scoring};
+use corefgym::corpus::{self, Clusters, Corpus, Format, Losses, Reader, Scoring};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -19,8 +19,12 @@ pub enum Documents {
 }
 
 impl Documents {
-    /// The documents as the library takes them.
-    pub fn load(&self, reader: Reader) -> Result<Corpus> {
+    /// The documents as the library takes them. Files are read for the `clusters` of their role.
+    pub fn load(&self, clusters: Clusters) -> Result<Corpus> {
+        self.read(&Reader { clusters, ..Reader::default() })
+    }
+
+    fn read(&self, reader: &Reader) -> Result<Corpus> {
         match self {
             Self::Held(documents) => Ok(Corpus {
                 documents: documents.par_iter().map(|document| (*document.0).clone()).collect(),
@@ -40,9 +44,17 @@ pub fn read(
     py: Python<'_>,
     paths: Documents,
     lenient: bool,
-    predictions: bool,
+    predictions: Option<bool>,
+    key: Option<String>,
 ) -> Result<Vec<Document>> {
-    let corpus = background::run(py, move |_| paths.load(Reader { lenient, predictions }))?;
+    let clusters = match (key, predictions) {
+        (Some(_), Some(_)) => return Err(Error::value("give clusters or predictions, not both")),
+        (Some(key), None) => Clusters::Key(key),
+        (None, Some(true)) => Clusters::Predicted,
+        (None, Some(false)) => Clusters::Gold,
+        (None, None) => Clusters::Only,
+    };
+    let corpus = background::run(py, move |_| paths.read(&Reader { lenient, clusters }))?;
     warn(py, corpus.warnings)?;
     Ok(corpus.documents.into_iter().map(Document::from).collect())
 }
@@ -58,7 +70,10 @@ pub fn write(py: Python<'_>, documents: Documents, path: PathBuf) -> Result<()> 
     let format = Format::of_path(&path).filter(|&format| format != Format::Muc);
     let format = format.ok_or(Error::value("the name must end in .conllu, .conll or .jsonl"))?;
     let (warnings, losses) = background::run(py, move |interrupt| {
-        let Corpus { mut documents, warnings } = documents.load(Reader::default())?;
+        let Corpus { mut documents, warnings } = documents.load(Clusters::Only)?;
+        let sources = documents.iter().filter_map(|it| Some(&it.origin.as_ref()?.path));
+        let cannot_write = |cause| Error::cannot_write(&path, &cause);
+        corpus::check_output(&path, HashSet::<_>::from_iter(sources)).map_err(cannot_write)?;
         documents.retain(|document| !document.words.is_empty());
         let mut names = HashSet::new();
         if let Some(name) =
@@ -67,12 +82,12 @@ pub fn write(py: Python<'_>, documents: Documents, path: PathBuf) -> Result<()> 
             return Err(Error::value(format!("two documents are named {name}")));
         }
         let mut losses = Losses::default();
-        corpus::replace_file(&path, |out| {
+        corpus::write_file(&path, |out| {
             losses = corpus::write(&documents, format, out)?;
             interrupt.check();
             Ok(())
         })
-        .map_err(|cause| Error::os(&cause, format!("cannot write {}: {cause}", path.display())))?;
+        .map_err(cannot_write)?;
         Ok((warnings, losses))
     })?;
     warn(py, warnings)?;
@@ -95,9 +110,8 @@ pub fn score(
         ..base
     };
     let (report, warnings) = background::run(py, move |_| {
-        let predictions = Reader { predictions: true, ..Reader::default() };
         let (key, response) =
-            rayon::join(|| key.load(Reader::default()), || response.load(predictions));
+            rayon::join(|| key.load(Clusters::Gold), || response.load(Clusters::Predicted));
         let (key, response) = (key?, response?);
         let report = corpus::score(&key.documents, &response.documents, scoring)?;
         Ok((report, [key.warnings, response.warnings].concat()))

@@ -66,7 +66,10 @@ impl Document {
 
     fn __repr__(&self) -> String {
         let (words, mentions) = (self.0.words.len(), self.0.mentions.len());
-        format!("<Document {}: {words} words, {mentions} mentions>", self.0.name())
+        format!(
+            "<Document {}: {words} words, {mentions} mentions>",
+            corpus::printable(self.0.name(), &[])
+        )
     }
 
     fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {

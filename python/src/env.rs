@@ -30,6 +30,23 @@ pub fn action_index(action: i64) -> usize {
     usize::try_from(action).unwrap_or(usize::MAX)
 }
 
+/// The error of a step, naming a negative action as it was given. `actions` has one for each
+/// environment.
+pub fn step_error(error: env::Error, actions: impl Fn(usize) -> i64) -> Error {
+    let (place, index, cause) = match &error {
+        env::Error::InBatch { index, cause } => {
+            (format!("environment {index}: "), *index, &**cause)
+        }
+        other => (String::new(), 0, other),
+    };
+    match (cause, actions(index)) {
+        (env::Error::NotOffered { .. }, action @ ..0) => {
+            Error::value(format!("{place}action {action} is illegal: actions are numbered from 0"))
+        }
+        _ => error.into(),
+    }
+}
+
 /// Whether each of an environment's actions is on offer.
 pub fn mask(env: &IndexedEnv) -> impl Iterator<Item = bool> {
     (0..=env.stop()).map(|action| env.offers(action))
@@ -99,7 +116,8 @@ impl Env {
         let outcome = match self.inner.view().rows() {
             ..=MANY_ROWS => self.inner.step(action_index(action)),
             _ => py.detach(|| self.inner.step(action_index(action))),
-        }?;
+        }
+        .map_err(|error| step_error(error, |_| action))?;
         Ok((outcome.reward, outcome.terminated, outcome.truncated, outcome.illegal))
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io;
 use std::str::FromStr;
 
+use corefgym::corpus::printable;
 use corefgym::{agents, corpus, env, features, resolver, syntax};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
@@ -16,12 +17,20 @@ pub struct Error(PyErr);
 
 impl Error {
     pub fn value(message: impl Display) -> Self {
-        Self(PyValueError::new_err(message.to_string()))
+        Self(PyValueError::new_err(printable(message, &[])))
+    }
+
+    pub fn cannot_write(path: &std::path::Path, cause: &io::Error) -> Self {
+        let message = format!("cannot write {}: {cause}", path.display());
+        match cause.kind() {
+            io::ErrorKind::InvalidInput => Self::value(message),
+            _ => Self::os(cause, message),
+        }
     }
 
     /// The subclass of `OSError` that fits `cause`.
     pub fn os(cause: &io::Error, message: impl Display) -> Self {
-        Self(io::Error::new(cause.kind(), message.to_string()).into())
+        Self(io::Error::new(cause.kind(), printable(message, &[])).into())
     }
 }
 
@@ -69,6 +78,7 @@ impl From<resolver::Error> for Error {
             resolver::Error::File { problem: resolver::FileProblem::Io(cause), .. } => {
                 Self::os(cause, &error)
             }
+            resolver::Error::Toml(_) => Self(PyValueError::new_err(printable(error, &['\n']))),
             _ => Self::value(error),
         }
     }
@@ -99,7 +109,7 @@ value_errors!(
 /// Shows each message as a `UserWarning` at the line that called the package.
 pub fn warn(py: Python<'_>, messages: impl IntoIterator<Item = impl Display>) -> Result<()> {
     for message in messages {
-        let text = CString::new(message.to_string().replace('\0', "\\0")).map_err(Error::value)?;
+        let text = CString::new(printable(message, &[])).map_err(Error::value)?;
         PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 2)?;
     }
     Ok(())

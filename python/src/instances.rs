@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use corefgym::agents::{self, Policy};
+use corefgym::corpus::Mismatch;
 use corefgym::env::{self, PairValues, Rules, Schema};
 use corefgym::features::{Extractor, FeatureConfig};
 use corefgym::metrics::{Clustering, Contingency, Scores, Tally};
+use corefgym::resolver::Config;
 use numpy::ndarray::{Ix2, Ix3};
 use numpy::{PyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
@@ -13,7 +15,8 @@ use pyo3::types::PyTuple;
 
 use crate::background::{self, Interrupt};
 use crate::documents::{Document, clustering};
-use crate::error::{Error, Result, settings};
+use crate::error::{Error, Result, settings, warn};
+use crate::preload;
 
 /// One clustering problem: items, features of their pairs, and the answer if it is known.
 #[pyclass(frozen, from_py_object, module = "corefgym")]
@@ -48,6 +51,7 @@ impl Instance {
     #[new]
     #[pyo3(signature = (stored, document=None))]
     fn new(py: Python<'_>, stored: &[u8], document: Option<Document>) -> Result<Self> {
+        preload::features(py)?;
         py.detach(|| match document {
             None => Ok(postcard::from_bytes::<env::Instance>(stored)?.into()),
             Some(document) => {
@@ -105,6 +109,9 @@ impl Instance {
 pub fn extract(py: Python<'_>, documents: Vec<Document>, config: &str) -> Result<Vec<Instance>> {
     let config = Arc::new(settings::<FeatureConfig>(config)?);
     let extractor = Extractor::new((*config).clone())?;
+    preload::features(py)?;
+    Config { features: (*config).clone(), ..Config::default() }
+        .check_memory(extractor.schema(), documents.iter().map(|document| &*document.0))?;
     background::run(py, move |interrupt| {
         interrupt.map(&documents, |document| {
             let source = Some((document.clone(), Arc::clone(&config)));
@@ -168,7 +175,7 @@ pub fn score_labels(
     singletons: &str,
 ) -> Result<String> {
     let singletons = serde_json::from_value(singletons.into())?;
-    background::run(py, move |interrupt| {
+    let (json, doubt) = background::run(py, move |interrupt| {
         let (mut scores, mut pairwise) = (Scores::default(), Tally::default());
         for (gold, labels) in problems {
             interrupt.check();
@@ -180,6 +187,8 @@ pub fn score_labels(
         }
         let mut json = serde_json::to_value(scores)?;
         json["pairwise"] = serde_json::to_value(pairwise.measures())?;
-        Ok(json.to_string())
-    })
+        Ok((json.to_string(), Mismatch::of_key_without_links(&scores)))
+    })?;
+    warn(py, doubt)?;
+    Ok(json)
 }

@@ -2,6 +2,7 @@
 //! JSON, and the Python package around this module gives them their signatures.
 
 mod background;
+mod command;
 mod corpus;
 mod documents;
 mod env;
@@ -10,6 +11,7 @@ mod instances;
 mod linear;
 mod model;
 mod observations;
+mod preload;
 mod text;
 mod vector;
 
@@ -19,6 +21,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::command::{fetch, run_command, terms};
     #[pymodule_export]
     use crate::corpus::{read, sample, score, write};
     #[pymodule_export]

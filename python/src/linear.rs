@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use corefgym::agents::{Experiment, Greedy, LinearAgent, LinearQ, Method, StopRule};
 use corefgym::env::{self, Schema};
-use corefgym::resolver::{AgentKind, Stopping};
+use corefgym::resolver::{AgentKind, Config, Stopping};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +36,14 @@ pub fn fit_linear(
         .into_iter()
         .find_map(|(kind, method)| (kind == config.agent).then_some(method))
         .ok_or_else(|| Error::value("the agent must be sarsa or q-lambda"))?;
+    let default = Config::default();
+    if (&config.features, config.mentions, config.learned_inputs)
+        != (&default.features, default.mentions, default.learned_inputs)
+    {
+        let message = "features, mentions and learned_inputs would have no effect, as fit_linear \
+            takes the instances as they are: remove them";
+        return Err(Error::value(message));
+    }
     let schema = Arc::clone(train.first().ok_or(env::Error::NoInstances)?.schema());
     background::run(py, move |interrupt| {
         let (rules, epochs) = (config.env.rules()?, config.epochs);

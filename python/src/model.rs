@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use corefgym::corpus::Reader;
+use corefgym::corpus::{self, Clusters};
 use corefgym::resolver::{self, Config, Extensions, MentionSource, Scheme, Training};
 use pyo3::prelude::*;
 
-use crate::background;
 use crate::corpus::Documents;
 use crate::documents::Document;
 use crate::error::{Error, Result, choice, settings, warn};
+use crate::{background, preload};
 
 #[pyclass(frozen, module = "corefgym._core")]
 pub struct Model(pub Arc<resolver::Model>);
@@ -19,21 +19,29 @@ pub struct Model(pub Arc<resolver::Model>);
 impl Model {
     #[new]
     fn new(py: Python<'_>, stored: &[u8]) -> Result<Self> {
+        preload::models(py)?;
         Ok(Self(py.detach(|| resolver::Model::from_bytes(stored, Extensions::default()))?.into()))
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        preload::models(py)?;
+        if corpus::is_gzip(&path) {
+            return Self::new(py, &corpus::read_bytes(&path)?);
+        }
         Ok(Self(py.detach(|| resolver::Model::load(path))?.into()))
     }
 
     #[staticmethod]
     fn shipped(py: Python<'_>, scheme: &str) -> Result<Self> {
         let scheme: Scheme = choice(scheme)?;
-        Ok(Self(py.detach(|| scheme.model())))
+        preload::models(py)?;
+        // With the GIL held, as `preload` explains.
+        Ok(Self(scheme.model()))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        corpus::check_model_name(&path).map_err(|cause| Error::cannot_write(&path, &cause))?;
         Ok(py.detach(|| self.0.save(path))?)
     }
 
@@ -102,9 +110,9 @@ pub fn train(
     settings: Settings,
 ) -> Result<Model> {
     let config = settings.config()?;
-    let (train, dev) = background::run(py, move |_| {
-        Ok((train.load(Reader::default())?, dev.load(Reader::default())?))
-    })?;
+    preload::models(py)?;
+    let (train, dev) =
+        background::run(py, move |_| Ok((train.load(Clusters::Gold)?, dev.load(Clusters::Gold)?)))?;
     warn(py, train.warnings.iter().chain(&dev.warnings))?;
     background::run(py, move |interrupt| {
         let training = Training::new(config, &train.documents).dev(&dev.documents);

@@ -5,10 +5,10 @@ use corefgym::resolver::{CharSpan, Resolver};
 use corefgym::syntax::Parser;
 use pyo3::prelude::*;
 
-use crate::background;
 use crate::documents::Document;
 use crate::error::Result;
 use crate::model::Model;
+use crate::{background, preload};
 
 /// A text's clusters, with each mention's start and end in code points, and the text with its
 /// pronouns replaced.
@@ -42,6 +42,7 @@ pub fn parse(py: Python<'_>, items: Vec<(String, Bound<'_, PyAny>)>) -> Result<V
         Err(_) => item.extract().map(|text| Unparsed::Text { name, text }),
     };
     let items = items.into_iter().map(unparsed).collect::<PyResult<Vec<_>>>()?;
+    preload::models(py)?;
     background::run(py, move |interrupt| {
         let parser = Parser::english();
         interrupt.map(&items, |item| match item {

@@ -9,7 +9,7 @@ use pyo3::types::PyDict;
 use rayon::ThreadPool;
 
 use crate::background;
-use crate::env::{Env, action_index, mask};
+use crate::env::{Env, action_index, mask, step_error};
 use crate::error::{Error, Result};
 use crate::instances::{Labels, labels};
 use crate::observations::Arrays;
@@ -50,17 +50,17 @@ impl VectorEnv {
     fn run(
         &mut self,
         py: Python<'_>,
-        work: impl FnOnce(&mut VecEnv) -> Result<(), corefgym::env::Error> + Send,
+        work: impl FnOnce(&mut VecEnv) -> Result<()> + Send,
     ) -> Result<()> {
         let (threads, process) = (self.arguments.3, std::process::id());
         if threads != 1 && self.pool.as_ref().is_none_or(|(owner, _)| *owner != process) {
             // A pool inherited through a fork has no threads, and its locks may be held.
             std::mem::forget(self.pool.replace((process, background::pool(threads)?.into())));
         }
-        Ok(py.detach(|| match &self.pool {
+        py.detach(|| match &self.pool {
             Some((_, pool)) => pool.install(|| work(&mut self.inner)),
             None => work(&mut self.inner),
-        })?)
+        })
     }
 }
 
@@ -98,6 +98,10 @@ impl VectorEnv {
         self.clone()
     }
 
+    fn seed(&mut self, seed: u64) {
+        self.inner.seed(seed);
+    }
+
     /// Resets each environment that has a seed and an instance, either of which may be `None`.
     fn reset<'py>(
         &mut self,
@@ -107,7 +111,7 @@ impl VectorEnv {
         let reset = |(seed, instance)| Reset { seed, instance };
         let resets: Vec<_> = resets.into_iter().map(|it| it.map(reset)).collect();
         let arrays = self.arrays(py)?;
-        arrays.fill(|out| self.run(py, |envs| envs.reset_each(&resets, out)))?;
+        arrays.fill(|out| self.run(py, |envs| Ok(envs.reset_each(&resets, out)?)))?;
         arrays.into_dict(true)
     }
 
@@ -116,17 +120,21 @@ impl VectorEnv {
         py: Python<'py>,
         actions: PyReadonlyArray1<'_, i64>,
     ) -> Result<Stepped<'py>> {
-        let actions: Vec<_> = actions.as_array().iter().copied().map(action_index).collect();
+        let given = actions.as_array().to_vec();
+        let actions: Vec<_> = given.iter().copied().map(action_index).collect();
+        let step = |envs: &mut VecEnv, batch: Batch<'_>| {
+            envs.step(&actions, batch).map_err(|error| step_error(error, |index| given[index]))
+        };
         let mut outcomes = vec![Outcome::default(); self.inner.envs().len()];
         let arrays = self.arrays(py)?;
         let last = self.keeps_final.then(|| self.arrays(py)).transpose()?;
         arrays.fill(|observations| {
             let batch = Batch { observations, outcomes: &mut outcomes, final_observations: None };
             match &last {
-                None => self.run(py, |envs| envs.step(&actions, batch)),
+                None => self.run(py, |envs| step(envs, batch)),
                 Some(last) => last.fill(|last| {
                     let batch = Batch { final_observations: Some(last), ..batch };
-                    self.run(py, |envs| envs.step(&actions, batch))
+                    self.run(py, |envs| step(envs, batch))
                 }),
             }
         })?;

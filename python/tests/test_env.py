@@ -160,3 +160,25 @@ def test_a_copy_keeps_the_episode_and_the_sampler(form, clone, features):
 def test_bad_settings_name_their_cause(settings, message):
     with pytest.raises(ValueError, match=message):
         CorefEnv(**settings)
+
+
+@pytest.mark.parametrize("make", [corefgym.CorefEnv, lambda data: corefgym.CorefVectorEnv(2, data)])
+def test_np_random_chooses_the_instances_and_unknown_options_are_refused(make, data):
+    def draws(seed):
+        env = make(data)
+        env.np_random = np.random.default_rng(seed)
+        return np.array([env.reset()[1]["instance"] for _ in range(20)]).tolist()
+
+    assert draws(1) == draws(1) != draws(2)
+    with pytest.raises(ValueError, match="no option 'instanse'"):
+        make(data).reset(options={"instanse": 0})
+
+
+def test_a_negative_action_is_named_as_it_was_given(data):
+    env = corefgym.CorefEnv(data, strict=True)
+    envs = corefgym.CorefVectorEnv(2, data, strict=True)
+    env.reset(), envs.reset()
+    with pytest.raises(ValueError, match="action -1 is illegal"):
+        env.step(-1)
+    with pytest.raises(ValueError, match="environment 1: action -3 is illegal"):
+        envs.step([0, -3])

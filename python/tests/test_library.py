@@ -75,7 +75,12 @@ def test_a_trained_model_beats_same_head_and_survives_a_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [({"agent": "dqn"}, "sarsa"), ({"config": {"epoch": 1}}, "epoch"), ({"config": "="}, "TOML")],
+    [
+        ({"agent": "dqn"}, "sarsa"),
+        ({"config": {"epoch": 1}}, "epoch"),
+        ({"config": "="}, "TOML"),
+        ({"agent": "fitted-q", "config": {"linear": {"gamma": 0.5}}}, "no effect"),
+    ],
 )
 def test_bad_training_settings_name_their_cause(arguments, message):
     with pytest.raises(ValueError, match=message):

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use corefgym::corpus::Format;
+use crate::corpus::Clusters;
+use anyhow::Result;
 
-use crate::input::ReadFlags;
-use crate::output;
+use super::destination::{self, Target};
+use super::input::ReadFlags;
+use super::output;
 
 /// Convert corpora to another format, and say what it cannot hold
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders, or corpora such as gum:dev
+    /// Files, folders, corpora such as gum:dev, or - for stdin
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The format to write [default: that of the output's extension]
@@ -24,20 +25,9 @@ pub struct Args {
     reading: ReadFlags,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
-enum Target {
-    Conllu,
-    Conll2012,
-    #[value(alias = "jsonlines")]
-    Jsonl,
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let format = match args.to {
-        Some(Target::Conllu) => Format::Conllu,
-        Some(Target::Conll2012) => Format::Conll2012,
-        Some(Target::Jsonl) => Format::Jsonlines,
-        None => output::format_of(args.output.as_deref().context("--to is missing")?)?,
-    };
-    output::write_documents(&args.reading.read(&args.paths)?, format, args.output.as_deref())
+    let file = destination::file(args.output.as_ref());
+    let _lock = destination::claim(file, &args.paths)?;
+    let format = destination::corpus_format(file, args.to, None)?;
+    output::write_documents(&args.reading.read_as(Clusters::Only, &args.paths)?, format, file)
 }

@@ -1,10 +1,10 @@
 //! `corefgym data`.
 
+use crate::corpus::data::{self, Dataset, FOLDER_VARIABLE, Fetcher};
 use anyhow::Result;
-use corefgym::corpus::data::{self, Dataset, FOLDER_VARIABLE, Fetcher};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::output;
+use super::output;
 
 /// Download public corpora, to use as gum:train and the like
 #[derive(clap::Args)]
@@ -29,14 +29,10 @@ pub fn run(Args { action: Action::Fetch { name: dataset, mirror } }: Args) -> Re
     let Dataset { name, credit, licence, repository, commit, .. } = dataset;
     output::note(format_args!("{name}: {credit}\nLicence: {licence}"));
     output::note(format_args!("Source: https://github.com/{repository}/tree/{commit}"));
-    let folder = data::folder()?;
-    if std::env::var_os(FOLDER_VARIABLE).is_some_and(|it| it == folder)
-        && folder.join(name).exists()
-    {
+    let mut fetcher = Fetcher::new(data::folder()?);
+    if fetcher.has_users_own(&dataset) {
         output::note(format_args!("{FOLDER_VARIABLE} has this corpus, which is used as it is."));
-        return output::print(folder.join(name).display());
     }
-    let mut fetcher = Fetcher::new(folder);
     if let Some(url) = mirror {
         fetcher = fetcher.mirror(&url);
     }

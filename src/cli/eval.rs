@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use crate::corpus::Document;
+use crate::resolver::{MentionSource, check_length, needs_parsing, reparse};
+use crate::syntax::Parser;
 use anyhow::{Result, bail};
-use corefgym::corpus::Document;
-use corefgym::resolver::{MentionSource, check_length, needs_parsing, reparse};
-use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
-use crate::input::{self, ReadFlags};
-use crate::model::ModelFlags;
-use crate::output;
-use crate::scoring::ScoreFlags;
+use super::input::{self, ReadFlags};
+use super::model::ModelFlags;
+use super::scoring::ScoreFlags;
+use super::{destination, output};
 
 /// Resolve annotated documents with a model, and score the result
 #[derive(clap::Args)]
@@ -38,8 +38,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let format = args.output.as_deref().map(output::format_of).transpose()?;
-    args.output.as_deref().map(output::check_writable).transpose()?;
+    let file = args.output.as_deref();
+    let _lock = destination::claim(file, args.paths.iter().chain(&args.model.model))?;
+    let format = file.map(|_| destination::corpus_format(file, None, None)).transpose()?;
     let model = args.model.load()?;
     let mut key = args.reading.read(&args.paths)?;
     if let Some(document) = key.iter().find(|document| !document.has_coreference()) {
@@ -59,7 +60,11 @@ pub fn run(args: Args) -> Result<()> {
         if args.reparse {
             parse(document.to_mut());
         }
-        Ok(model.predict(&document, args.mentions)?)
+        let mut answer = model.predict(&document, args.mentions)?;
+        if args.reparse {
+            answer.drop_unused_empty_nodes();
+        }
+        Ok(answer)
     })?;
 
     let report = args.scoring.score(&key, &response)?;
@@ -68,7 +73,7 @@ pub fn run(args: Args) -> Result<()> {
         .settings
         .extend([("mention_source", args.mentions.to_string()), ("syntax", syntax.into())]);
     if let Some(format) = format {
-        output::write_documents(&response, format, args.output.as_deref())?;
+        output::write_documents(&response, format, file)?;
     }
     args.scoring.show(&printed)
 }

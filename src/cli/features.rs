@@ -5,12 +5,12 @@ use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use crate::corpus::{self, Document};
+use crate::features::Extractor;
 use anyhow::{Context, Result};
-use corefgym::corpus::Document;
-use corefgym::features::Extractor;
 use ndarray_npy::NpzWriter;
 
-use crate::input::{self, ReadFlags};
+use super::input::{self, ReadFlags};
 
 /// Export the paper's 55 learner features of all mention pairs, for NumPy
 #[derive(clap::Args)]
@@ -27,11 +27,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let documents = args.reading.read(&args.paths)?;
+    let (extractor, names) = (Extractor::default(), file_names(&documents));
+    let inputs = input::locate(&args.paths)?;
+    for file in names.iter().map(|name| args.npz.join(name)) {
+        // Only files are compared, as a folder of inputs is read by extension and gives no .npz.
+        corpus::check_output(&file, inputs.iter().filter(|input| !input.is_dir()))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
     let cannot_write = || format!("cannot write to {}", args.npz.display());
     fs::create_dir_all(&args.npz).with_context(cannot_write)?;
     // Files move into place only once all are written, so that a bad document leaves none.
     let staging = tempfile::tempdir_in(&args.npz).with_context(cannot_write)?;
-    let (extractor, names) = (Extractor::default(), file_names(&documents));
     let jobs: Vec<_> = documents.iter().zip(&names).collect();
     input::each(&jobs, |(document, name)| {
         export(&extractor, document, &staging.path().join(name))

@@ -5,66 +5,76 @@ use std::fmt::Display;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use corefgym::corpus::{Document, Reader, Source, data, read_bytes, read_stream};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-use crate::output::warn_all;
+use super::output::warn_all;
+use crate::corpus::{self, Clusters, Document, Reader, Source, data};
 
 /// How corpora are read.
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct ReadFlags {
     /// Drop a malformed mention with a warning, instead of stopping
     #[arg(long)]
     pub lenient: bool,
+    /// The JSON key to read the clusters from, where a file has several. For `score`, it is that of
+    /// the responses
+    #[arg(long, value_name = "KEY")]
+    pub clusters: Option<String>,
 }
 
 impl ReadFlags {
-    /// The documents in files, folders and corpora named like `gum:train`. Warnings are printed.
-    pub fn read(self, paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
-        read_with(Reader { lenient: self.lenient, predictions: false }, paths)
+    /// A reader of the clusters that the flag names, or else of those that fit the file's `role`.
+    pub fn reader(&self, role: Clusters) -> Reader {
+        Reader {
+            lenient: self.lenient,
+            clusters: self.clusters.clone().map_or(role, Clusters::Key),
+        }
     }
 
-    /// The same for a system's output, in which jsonlines' predicted clusters count.
-    pub fn read_response(self, path: &Path) -> Result<Vec<Document>> {
-        read_with(Reader { lenient: self.lenient, predictions: true }, &[path])
+    /// The documents in files, folders and corpora named like `gum:train`, with their gold clusters.
+    /// Warnings are printed.
+    pub fn read(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
+        self.read_as(Clusters::Gold, paths)
+    }
+
+    /// The same for files in another role.
+    pub fn read_as(&self, role: Clusters, paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
+        let corpus = self.reader(role).read_all(locate(paths)?)?;
+        warn_all(&corpus.warnings);
+        Ok(corpus.documents)
     }
 }
 
-fn read_with(reader: Reader, paths: &[impl AsRef<Path>]) -> Result<Vec<Document>> {
-    let paths = paths.iter().map(data::locate).collect::<Result<Vec<_>, _>>()?;
-    let corpus = reader.read_all(paths)?;
-    warn_all(&corpus.warnings);
-    Ok(corpus.documents)
+/// The files and folders that PATH arguments stand for.
+pub fn locate(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>> {
+    let paths = paths.into_iter().map(data::locate).collect::<Result<Vec<_>, _>>()?;
+    let from_stdin = paths.iter().filter(|path| corpus::is_stdin(path)).count();
+    ensure!(from_stdin <= 1, "only one input can be -, as stdin is read once");
+    Ok(paths)
 }
 
-/// A file of text or of a corpus, or stdin.
-pub struct Input(Option<PathBuf>);
+/// A file of text or of a corpus, or `-` for stdin.
+pub struct Input(pub PathBuf);
 
 impl Input {
-    /// The text and corpus files that a PATH stands for. `-` is stdin.
+    /// The text and corpus files that a PATH stands for.
     pub fn gather(path: &Path) -> Result<Vec<Self>> {
-        if path == Path::new("-") {
-            return Ok(vec![Self(None)]);
-        }
-        Ok(Source::files(&data::locate(path)?)?.into_iter().map(|file| Self(Some(file))).collect())
+        Ok(Source::files(&data::locate(path)?)?.into_iter().map(Self).collect())
     }
 
     /// What messages call it.
     pub fn path(&self) -> &Path {
-        self.0.as_deref().unwrap_or(Path::new("stdin"))
+        corpus::shown_path(&self.0)
     }
 
     /// The id of the document that its text becomes.
     pub fn id(&self) -> String {
-        self.path().file_stem().unwrap_or_default().to_string_lossy().into()
+        corpus::stem(self.path()).into()
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {
-        Ok(match &self.0 {
-            Some(file) => read_bytes(file)?,
-            None => read_stream(std::io::stdin(), self.path())?,
-        })
+        Ok(corpus::read_bytes(&self.0)?)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::model::ModelFlags;
-use crate::output;
+use super::model::ModelFlags;
+use super::output;
 
 /// Print a model's configuration as TOML, or its weights
 #[derive(clap::Args)]

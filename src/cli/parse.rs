@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::corpus::{self, Clusters, Document, Format, Reader, Source, Warning};
+use crate::syntax::Parser;
 use anyhow::{Context, Result};
-use corefgym::corpus::{Document, Format, Reader, Source, Warning};
-use corefgym::syntax::Parser;
 use rayon::prelude::*;
 
-use crate::input::{self, Input, ReadFlags};
-use crate::output;
+use super::destination::{self, Target};
+use super::input::{self, Input, ReadFlags};
+use super::output;
 
 /// Tag and parse text or corpora, and write CoNLL-U
 #[derive(clap::Args)]
@@ -20,23 +21,44 @@ pub struct Args {
     /// A model from train-parser [default: the shipped English model]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// The file to write, in the format of its extension if that names one [default: stdout]
+    /// How to read the input
+    #[arg(long, visible_alias = "from", value_name = "FORMAT", default_value = "auto")]
+    input_format: InputFormat,
+    /// The format to write [default: that of the output's extension, or else conllu]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Target>,
+    /// The file to write [default: stdout]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     reading: ReadFlags,
 }
 
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum InputFormat {
+    /// Text if the name ends in .txt, and otherwise as the extension or the first lines show
+    Auto,
+    Text,
+    Conllu,
+    Conll2012,
+    #[value(alias = "jsonlines")]
+    Jsonl,
+    Muc,
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let named = args.output.as_deref().and_then(|file| output::format_of(file).ok());
-    let loaded = args.model.as_deref().map(load).transpose()?;
-    let parser = loaded.as_ref().unwrap_or_else(|| Parser::english());
     let mut inputs = Vec::new();
     for path in &args.paths {
         inputs.extend(Input::gather(path)?);
     }
-    let reader = Reader { lenient: args.reading.lenient, ..Reader::default() };
-    let parsed = input::each(&inputs, |input| parse_file(parser, input, reader))?;
+    let file = destination::file(args.output.as_ref());
+    let _lock = destination::claim(file, inputs.iter().map(|it| &it.0).chain(&args.model))?;
+    let format = destination::corpus_format(file, args.to, Some(Format::Conllu))?;
+    let loaded = args.model.as_deref().map(load).transpose()?;
+    let parser = loaded.as_ref().unwrap_or_else(|| Parser::english());
+    let reader = args.reading.reader(Clusters::Only);
+    let parsed =
+        input::each(&inputs, |input| parse_file(parser, input, args.input_format, &reader))?;
 
     let (mut documents, mut origins) = (Vec::new(), Vec::new());
     for (input, (parsed, warnings)) in inputs.iter().zip(parsed) {
@@ -45,22 +67,33 @@ pub fn run(args: Args) -> Result<()> {
         origins.resize(documents.len(), input);
     }
     input::check_distinct(documents.iter().map(Document::name).zip(origins))?;
-    output::write_documents(&documents, named.unwrap_or(Format::Conllu), args.output.as_deref())
+    corpus::check_one_key(&documents, &reader.clusters)?;
+    output::write_documents(&documents, format, file)
 }
 
 /// Reads a model that `train-parser` wrote.
 pub fn load(path: &Path) -> Result<Parser> {
-    let read = || anyhow::Ok(Parser::from_bytes(&std::fs::read(path)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
+    Parser::from_bytes(&corpus::read_bytes(path)?)
+        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn parse_file(
     parser: &Parser,
     input: &Input,
-    reader: Reader,
+    format: InputFormat,
+    reader: &Reader,
 ) -> Result<(Vec<Document>, Vec<Warning>)> {
-    let file = input.path();
-    match Source::new(&input.read()?, file, reader)? {
+    let (file, content) = (input.path(), input.read()?);
+    let corpus = |format| reader.parse_as(Some(format), &content, file).map(Source::Corpus);
+    let source = match format {
+        InputFormat::Auto => Source::new(&content, file, reader.clone()),
+        InputFormat::Text => Source::text(&content, file),
+        InputFormat::Conllu => corpus(Format::Conllu),
+        InputFormat::Conll2012 => corpus(Format::Conll2012),
+        InputFormat::Jsonl => corpus(Format::Jsonlines),
+        InputFormat::Muc => corpus(Format::Muc),
+    };
+    match source? {
         Source::Text(text) => {
             let parsed = parser.parse_text(&text).with_context(|| file.display().to_string())?;
             Ok((vec![Document { id: input.id(), ..parsed.document }], Vec::new()))

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::corpus::check_output;
+use crate::reproduce::{Study, check_folder};
 use anyhow::{Context, Result};
-use corefgym::reproduce::Study;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::input::ReadFlags;
-use crate::output;
+use super::input::{self, ReadFlags};
+use super::output;
 
 /// Run the paper's experiments, and write a Markdown report with CSV tables and SVG plots
 #[derive(clap::Args)]
@@ -34,8 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    for file in corefgym::reproduce::check_folder(&args.out)?.iter().filter(|it| it.exists()) {
-        output::check_writable(file)?;
+    let inputs = input::locate([&args.train, &args.dev, &args.test])?;
+    for file in check_folder(&args.out)? {
+        check_output(&file, &inputs).with_context(|| format!("cannot write {}", file.display()))?;
     }
     let read = |path| args.reading.read(&[path]);
     let (train, dev, test) = (read(&args.train)?, read(&args.dev)?, read(&args.test)?);

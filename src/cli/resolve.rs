@@ -3,13 +3,14 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use crate::corpus::{self, Clusters, Document, Reader, Source, printable};
+use crate::resolver::{Resolution, Resolver, html_page};
 use anyhow::{Context, Result, bail, ensure};
-use corefgym::corpus::{self, Document, Reader, Source};
-use corefgym::resolver::{Resolution, Resolver, html_page};
+use clap::ValueEnum;
 
-use crate::input::{self, Input};
-use crate::model::ModelFlags;
-use crate::output;
+use super::input::{self, Input};
+use super::model::ModelFlags;
+use super::{destination, output};
 
 /// Find the entities of English text
 #[derive(clap::Args)]
@@ -17,7 +18,10 @@ pub struct Args {
     /// Text files, folders of .txt files, or - for stdin. Each file is one document
     #[arg(value_name = "PATH", default_value = "-")]
     paths: Vec<PathBuf>,
-    /// What to write [default: json, conllu or html for an output file that ends so, or else text]
+    /// How to read the input
+    #[arg(long, visible_alias = "from", value_name = "FORMAT", default_value = "auto")]
+    input_format: InputFormat,
+    /// What to write [default: that of the output's extension, or else text]
     #[arg(long)]
     format: Option<Format>,
     /// Add each document's "path" to its line of JSON
@@ -30,6 +34,14 @@ pub struct Args {
     model: ModelFlags,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum InputFormat {
+    /// As text, but refuse what looks like a corpus unless its name ends in .txt
+    Auto,
+    /// As text, whatever it looks like
+    Text,
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     /// The text with its mentions in brackets, coloured on a terminal
@@ -38,6 +50,8 @@ enum Format {
     Json,
     /// Words, trees and entities
     Conllu,
+    /// Words and entities, in CoNLL-2012 columns
+    Conll2012,
     /// A page that highlights the entities and replays the merges
     Html,
     /// The text with its pronouns replaced
@@ -45,23 +59,31 @@ enum Format {
 }
 
 impl Format {
-    fn of_file(file: &Path) -> Option<Self> {
-        match file.extension()?.to_ascii_lowercase().to_str()? {
-            "json" | "jsonl" => Some(Self::Json),
-            "conllu" => Some(Self::Conllu),
-            "html" | "htm" => Some(Self::Html),
-            _ => None,
-        }
+    /// The formats that a file's extension allows, if it is a known one.
+    fn of_file(file: &Path) -> Option<Vec<Self>> {
+        Some(match (corpus::Format::of_path(file), corpus::extension(file)?.as_str()) {
+            (Some(corpus::Format::Jsonlines), _) => vec![Self::Json],
+            (Some(corpus::Format::Conllu), _) => vec![Self::Conllu],
+            (Some(corpus::Format::Conll2012), _) => vec![Self::Conll2012],
+            (Some(corpus::Format::Muc), _) => vec![],
+            (None, "html" | "htm") => vec![Self::Html],
+            (None, "txt") => Self::value_variants().to_vec(),
+            (None, _) => return None,
+        })
     }
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let file = args.output.as_deref();
-    let format = args.format.or(file.and_then(Format::of_file)).unwrap_or(Format::Text);
+    let (file, inputs) = (destination::file(args.output.as_ref()), gather(&args.paths)?);
+    let _lock = destination::claim(file, inputs.iter().map(|it| &it.0).chain(&args.model.model))?;
+    let advice = "end it in .txt, .json, .conllu, .conll or .html, or give --format";
+    let format =
+        destination::choose(file, args.format, Some(Format::Text), advice, Format::of_file)?;
     ensure!(!args.with_path || format == Format::Json, "--with-path needs --format json");
     let resolver = Resolver::with_model(args.model.load()?)?;
-    let inputs = gather(&args.paths)?;
-    let texts = input::each(&inputs, |input| Ok(Text { content: read_text(input)?, input }))?;
+    let texts = input::each(&inputs, |input| {
+        Ok(Text { content: read_text(input, args.input_format)?, input })
+    })?;
     let is_coloured = file.is_none()
         && std::io::stdout().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
@@ -80,17 +102,19 @@ pub fn run(args: Args) -> Result<()> {
         Format::Rewritten => each(&|input, it| headed(input, it.to_rewritten()))?,
         Format::Json if args.with_path => each(&|input, it| {
             let path = input.path().to_string_lossy();
-            ended(serde_json::json!({"path": path, "clusters": it.char_clusters()}).to_string())
+            ended(printable(serde_json::json!({"path": path, "clusters": it.char_clusters()}), &[]))
         })?,
         Format::Json => each(&|_, it| ended(it.to_json()))?,
-        Format::Conllu => {
+        Format::Conllu | Format::Conll2012 => {
             input::check_distinct(inputs.iter().map(|input| (input.id(), input)))?;
             // One call writes them all, since entity ids must be unique in the file.
             let mut documents = input::each(&texts, |text| {
                 Ok(Document { id: text.input.id(), ..text.resolve(&resolver)?.document })
             })?;
             documents.retain(|document| !document.words.is_empty());
-            return output::write_documents(&documents, corpus::Format::Conllu, file);
+            let is_conllu = format == Format::Conllu;
+            let format = if is_conllu { corpus::Format::Conllu } else { corpus::Format::Conll2012 };
+            return output::write_documents(&documents, format, file);
         }
         Format::Html => {
             let resolved = input::each(&texts, |it| Ok((name(it.input), it.resolve(&resolver)?)))?;
@@ -113,7 +137,7 @@ impl Text<'_> {
 
 /// An input's path, without characters that could drive a terminal.
 fn name(input: &Input) -> String {
-    input.path().to_string_lossy().replace(char::is_control, "\u{FFFD}")
+    printable(input.path().display(), &[])
 }
 
 fn ended(text: String) -> String {
@@ -136,14 +160,22 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<Input>> {
 }
 
 /// A file's text, with any UTF-8 byte-order mark, so that offsets fit the untouched file.
-fn read_text(input: &Input) -> Result<String> {
+fn read_text(input: &Input, format: InputFormat) -> Result<String> {
     const MARK: &str = "\u{FEFF}";
     let content = input.read()?;
-    match Source::new(&content, input.path(), Reader::default())? {
+    let source = match format {
+        // Whichever clusters a corpus has, it is refused below.
+        InputFormat::Auto => {
+            Source::new(&content, input.path(), Reader { clusters: Clusters::Gold, lenient: true })
+        }
+        InputFormat::Text => Source::text(&content, input.path()),
+    };
+    match source? {
         Source::Text(text) if content.starts_with(MARK.as_bytes()) => Ok([MARK, &text].concat()),
         Source::Text(text) => Ok(text),
         Source::Corpus(_) => bail!(
-            "{} is a corpus, not plain text: use `corefgym eval --mentions predicted --output FILE`",
+            "{} is a corpus, not plain text: use `corefgym eval --mentions predicted --output FILE`, \
+             or read it as text with --input-format text",
             input.path().display()
         ),
     }

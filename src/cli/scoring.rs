@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use crate::corpus::{self, Document, Like, Matching, Report, Scoring, Singletons, printable};
+use crate::metrics::{Comparison, Interval, Metric, Resampling, Scores};
 use anyhow::Result;
-use corefgym::corpus::{self, Document, Like, Matching, Report, Scoring, Singletons};
-use corefgym::metrics::{Comparison, Interval, Metric, Resampling, Scores};
 use serde::{Serialize, Serializer};
 
-use crate::output;
+use super::output;
 
 /// How to score, and what to print.
 #[derive(clap::Args, Clone, Copy)]
@@ -124,12 +124,11 @@ impl fmt::Display for Printed<'_> {
         let range = |it: &Interval| format!("{:.2} to {:.2}", 100.0 * it.low, 100.0 * it.high);
         write!(f, "documents: {}, {}", self.documents, self.scoring)?;
         self.settings.iter().try_for_each(|(name, value)| write!(f, ", {name}: {value}"))?;
-        if let Some(width) =
-            self.per_document.iter().map(|row| row.document.chars().count().max(2)).max()
-        {
+        let names = Vec::from_iter(self.per_document.iter().map(|it| printable(it.document, &[])));
+        if let Some(width) = names.iter().map(|name| name.chars().count().max(2)).max() {
             write!(f, "\n\n{:width$}", "F1")?;
             Metric::ALL.iter().try_for_each(|metric| write!(f, "{metric:>9}"))?;
-            for Row { document, scores } in &self.per_document {
+            for (document, Row { scores, .. }) in names.iter().zip(&self.per_document) {
                 write!(f, "\n{document:width$}")?;
                 Metric::ALL
                     .iter()

@@ -4,17 +4,16 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::resolver::{AgentKind, Config, MentionSource, Progress, Training, jackknife, reparse};
+use crate::syntax::Parser;
 use anyhow::{Context, Result};
-use corefgym::resolver::{
-    AgentKind, Config, MentionSource, Progress, Training, jackknife, reparse,
-};
-use corefgym::syntax::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::input::ReadFlags;
-use crate::output;
+use super::input::ReadFlags;
+use super::{destination, output};
+use crate::corpus::{self, Document, printable};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 const TOO_FEW: &str = "fewer than ten documents leave none to hold out, so the stop is tuned and \
@@ -61,11 +60,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let inputs = args.paths.iter().chain(&args.dev).chain(&args.config);
+    let _lock = destination::claim_model(&args.out, inputs)?;
     let config = configure(&args)?;
-    output::check_writable(&args.out)?;
     let mut train = args.reading.read(&args.paths)?;
     let mut dev =
         args.dev.as_ref().map(|path| args.reading.read(&[path])).transpose()?.unwrap_or_default();
+    let seen = |it: &&Document| train.iter().any(|own| own.id == it.id && own.words == it.words);
+    output::warn_all(dev.iter().find(seen).map(|document| {
+        format!(
+            "{} is both a training and a dev document, so the dev scores flatter the model",
+            document.name()
+        )
+    }));
     let parse = |document: &mut _| reparse(Parser::english(), document, config.mentions);
     match args.jackknife {
         Some(folds) => {
@@ -92,7 +99,7 @@ pub fn run(args: Args) -> Result<()> {
                 Progress::Resumed(epochs) => {
                     let message =
                         format!("resuming after epoch {epochs}, from {}", checkpoint.display());
-                    return bar.suspend(|| output::note(message));
+                    return bar.suspend(|| output::note(printable(message, &[])));
                 }
                 Progress::Epoch(point) => {
                     bar.set_position(point.epoch.into());
@@ -128,7 +135,8 @@ fn configure(args: &Args) -> Result<Config> {
         |text: &str| Config::from_toml_with_mentions(text, args.agent, args.mentions, preset);
     let config = match &args.config {
         Some(path) => {
-            let read = || anyhow::Ok(parse(&fs::read_to_string(path)?)?);
+            let content = corpus::read_bytes(path)?;
+            let read = || anyhow::Ok(parse(str::from_utf8(&content)?)?);
             read().with_context(|| path.display().to_string())?
         }
         None => parse("")?,

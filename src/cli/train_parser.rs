@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use crate::corpus::{Document, printable};
+use crate::syntax::{Accuracy, Parser, Templates, Training};
 use anyhow::{Result, ensure};
-use corefgym::corpus::Document;
-use corefgym::syntax::{Accuracy, Parser, Templates, Training};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use crate::input::ReadFlags;
-use crate::{output, parse};
+use super::input::ReadFlags;
+use super::{destination, output, parse};
 
 /// Train the tagger and parser on CoNLL-U treebanks, and score them
 #[derive(clap::Args)]
@@ -61,6 +61,11 @@ enum Set {
 
 pub fn run(args: Args) -> Result<()> {
     // Whatever can be refused is refused before the training.
+    let inputs = args.paths.iter().chain(&args.test).chain(&args.model);
+    let _lock = match &args.out {
+        Some(out) => destination::claim_model(out, inputs)?,
+        None => destination::claim(None, inputs)?,
+    };
     let mut tests = Vec::new();
     for path in &args.test {
         let documents = args.reading.read(&[path])?;
@@ -71,7 +76,6 @@ pub fn run(args: Args) -> Result<()> {
         );
         tests.push((path.display().to_string(), documents));
     }
-    args.out.as_deref().map(output::check_writable).transpose()?;
     let own = match &args.model {
         Some(model) => Some(parse::load(model)?),
         None => (!args.paths.is_empty()).then(|| train(&args)).transpose()?,
@@ -86,7 +90,8 @@ pub fn run(args: Args) -> Result<()> {
         output::print(match args.json {
             true => json!({ "treebank": name, "gold_words": words, "raw_text": text }).to_string(),
             false => format!(
-                "{name}\n{HEADINGS}\n{}\n{}",
+                "{}\n{HEADINGS}\n{}\n{}",
+                printable(&name, &[]),
                 row("gold words", words),
                 row("raw text", text)
             ),

@@ -2,6 +2,8 @@
 #![cfg(feature = "cli")]
 
 #[cfg(unix)]
+mod files;
+#[cfg(unix)]
 mod manual;
 mod parse;
 mod score_and_convert;

@@ -23,10 +23,22 @@ fn an_outputs_extension_chooses_its_format() {
         ("parse", "words.jsonl", "{"),
         ("resolve", "entities.JSON", "{"),
         ("resolve", "page.html", "<"),
-        ("resolve --format json", "page.html", "{"),
+        ("resolve", "entities.conll", "#begin document"),
+        ("resolve --format json", "entities.out", "{"),
     ] {
         folder.ok(&format!("{command} story.txt --output {file}"));
         assert!(folder.read(file).unwrap().starts_with(start.as_bytes()), "{command} {file}");
+    }
+    for (line, cause) in [
+        ("resolve story.txt --format json -o page.html", "names another format"),
+        ("resolve story.txt -o a.csv", "cannot tell the format"),
+        ("resolve story.txt -o a.sgml", "names another format"),
+        ("parse story.txt -o a.txt", "cannot tell the format"),
+        ("convert words.jsonl --to jsonl -o a.conllu", "names another format"),
+        ("convert words.jsonl --to jsonl -o a.jsonl.xz", "only compression"),
+        ("train words.jsonl --out model.conllu", "names another format"),
+    ] {
+        folder.fails(line, cause);
     }
     folder.fails("resolve story.txt --with-path", "needs --format json");
 }

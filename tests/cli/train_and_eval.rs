@@ -133,6 +133,7 @@ fn a_kill_leaves_the_old_model_and_a_checkpoint() {
         assert!(child.try_wait().unwrap().is_none(), "it ended with no checkpoint");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
+    folder.fails("train train.conllu --out ./m", "another run is writing it");
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(folder.read("m").unwrap(), b"old");
     folder.fails(&format!("{train} --seed 1"), "other settings or documents");

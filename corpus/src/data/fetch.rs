@@ -1,27 +1,31 @@
 //! Downloading a corpus.
 
+mod client;
+
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::Dataset;
+use self::client::{Client, Patience};
+use super::{Dataset, FOLDER_VARIABLE};
+use crate::Lock;
 
 /// Each file's place here, its place in its repository, its size and its SHA-256.
 const MANIFEST: &str = include_str!("manifest.tsv");
 const CONNECTIONS: usize = 8;
-const ATTEMPTS: usize = 3;
 
 /// Downloads corpora.
 #[derive(Clone, Debug)]
 pub struct Fetcher {
     folder: PathBuf,
     mirror: String,
-    agent: ureq::Agent,
+    patience: Patience,
+    /// Reads the environment's proxy settings.
+    variable: fn(&str) -> Option<String>,
 }
 
 /// How far a download has come, in bytes.
@@ -33,13 +37,20 @@ pub struct Progress {
     pub total: u64,
 }
 
-/// Why a corpus was not downloaded. Nothing of it is left behind.
+/// Why a corpus was not downloaded. The files that did arrive are kept for the next try.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages document the variants")]
 pub enum FetchError {
     #[error("cannot download {url}: the server answered with status {status}")]
     Status { url: String, status: u16 },
+    #[error(
+        "cannot download {url}: the server asks for a wait of {seconds} s; fetch again later, and \
+         the files that arrived will be kept"
+    )]
+    RateLimited { url: String, seconds: u64 },
+    #[error("{variable} is not the URL of an HTTP or SOCKS proxy")]
+    Proxy { variable: String },
     #[error("cannot download {url}: {cause}")]
     Transfer { url: String, cause: io::Error },
     #[error("{url} does not have the expected SHA-256 checksum")]
@@ -61,14 +72,11 @@ struct Entry<'a> {
 impl Fetcher {
     /// Downloads from GitHub into a folder of corpora, such as [`folder`](super::folder) gives.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        let config = ureq::Agent::config_builder()
-            .timeout_connect(Some(Duration::from_secs(20)))
-            .timeout_recv_response(Some(Duration::from_secs(60)))
-            .timeout_recv_body(Some(Duration::from_secs(600)));
         Self {
             folder: folder.into(),
             mirror: "https://raw.githubusercontent.com".into(),
-            agent: config.build().into(),
+            patience: Patience::DEFAULT,
+            variable: |name| std::env::var(name).ok(),
         }
     }
 
@@ -79,13 +87,23 @@ impl Fetcher {
 
     /// Downloads a corpus, or checks it if it is there already, and returns its folder.
     ///
-    /// The folder appears only when every file has its checksum.
+    /// The folder appears only when every file has its checksum. A corpus in the folder that
+    /// `COREFGYM_DATA` names is the user's own, and is taken as it is.
     pub fn fetch(
         &self,
         dataset: &Dataset,
         progress: impl Fn(Progress) + Sync,
     ) -> Result<PathBuf, FetchError> {
+        if self.has_users_own(dataset) {
+            return Ok(self.folder.join(dataset.name));
+        }
         self.fetch_entries(dataset, &entries(MANIFEST, dataset), &progress)
+    }
+
+    /// Whether the folder is the one that `COREFGYM_DATA` names, and has this corpus already.
+    pub fn has_users_own(&self, dataset: &Dataset) -> bool {
+        std::env::var_os(FOLDER_VARIABLE).is_some_and(|it| it == self.folder)
+            && self.folder.join(dataset.name).exists()
     }
 
     fn fetch_entries(
@@ -97,19 +115,16 @@ impl Fetcher {
         let folder = self.folder.join(dataset.name);
         if !folder.exists() {
             fs::create_dir_all(&self.folder).map_err(cannot_write(&self.folder))?;
-            let staging = tempfile::tempdir_in(&self.folder).map_err(cannot_write(&self.folder))?;
-            let staged = staging.path().join(dataset.name);
-            self.download_all(dataset, entries, &staged, progress)?;
-            match fs::rename(&staged, &folder) {
-                Ok(()) => return Ok(folder),
-                Err(cause) if !folder.exists() => return Err(cannot_write(&folder)(cause)),
-                Err(_) => {} // Another process was quicker.
+            let _lock = Lock::wait(&folder).map_err(cannot_write(&folder))?;
+            // Another process may have fetched it during the wait.
+            if !folder.exists() {
+                let staged = self.folder.join(format!(".{}.partial", dataset.name));
+                self.download_all(dataset, entries, &staged, progress)?;
+                fs::rename(&staged, &folder).map_err(cannot_write(&folder))?;
+                return Ok(folder);
             }
         }
-        let intact = |entry: &&Entry<'_>| {
-            fs::read(folder.join(entry.local)).is_ok_and(|it| entry.matches(&it))
-        };
-        match entries.iter().find(|entry| !intact(entry)) {
+        match entries.iter().find(|entry| !entry.is_in(&folder)) {
             Some(entry) => Err(FetchError::Changed { file: folder.join(entry.local), folder }),
             None => Ok(folder),
         }
@@ -122,6 +137,7 @@ impl Fetcher {
         folder: &Path,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<(), FetchError> {
+        let client = Client::new(&self.mirror, self.patience, self.variable)?;
         let total = entries.iter().map(|entry| entry.bytes).sum();
         let done = AtomicU64::new(0);
         let fetch = |entry: &Entry<'_>| {
@@ -130,11 +146,20 @@ impl Fetcher {
                 self.mirror, dataset.repository, dataset.commit, entry.upstream
             );
             let mut counted = 0;
-            let content = self.download_patiently(&url, entry, &mut |arrived| {
+            let mut report = |arrived: u64| {
                 let new = arrived.min(entry.bytes).saturating_sub(counted);
                 counted += new;
                 progress(Progress { done: done.fetch_add(new, Ordering::Relaxed) + new, total });
-            })?;
+            };
+            if entry.is_in(folder) {
+                report(entry.bytes);
+                return Ok(());
+            }
+            // One byte too many is enough to know that it is the wrong file.
+            let content = client.get(&url, entry.bytes + 1, &mut report)?;
+            if !entry.matches(&content) {
+                return Err(FetchError::Checksum { url });
+            }
             let path = folder.join(entry.local);
             let parent = path.parent().unwrap_or(folder);
             fs::create_dir_all(parent)
@@ -147,49 +172,13 @@ impl Fetcher {
             Err(_) => entries.iter().try_for_each(fetch),
         }
     }
-
-    /// Tries a broken transfer again.
-    fn download_patiently(
-        &self,
-        url: &str,
-        entry: &Entry<'_>,
-        arrived: &mut dyn FnMut(u64),
-    ) -> Result<Vec<u8>, FetchError> {
-        for _ in 1..ATTEMPTS {
-            match self.download(url, entry, arrived) {
-                Err(FetchError::Transfer { .. }) => {}
-                outcome => return outcome,
-            }
-        }
-        self.download(url, entry, arrived)
-    }
-
-    fn download(
-        &self,
-        url: &str,
-        entry: &Entry<'_>,
-        arrived: &mut dyn FnMut(u64),
-    ) -> Result<Vec<u8>, FetchError> {
-        let broken = |cause| FetchError::Transfer { url: url.into(), cause };
-        let response = self.agent.get(url).call().map_err(|error| match error {
-            ureq::Error::StatusCode(status) => FetchError::Status { url: url.into(), status },
-            other => broken(other.into_io()),
-        })?;
-        // One byte too many is enough to know that it is the wrong file.
-        let mut body = response.into_body().into_reader().take(entry.bytes + 1);
-        let mut content = Vec::new();
-        while body.by_ref().take(1 << 16).read_to_end(&mut content).map_err(broken)? > 0 {
-            arrived(content.len() as u64);
-        }
-        if entry.matches(&content) {
-            Ok(content)
-        } else {
-            Err(FetchError::Checksum { url: url.into() })
-        }
-    }
 }
 
 impl Entry<'_> {
+    fn is_in(&self, folder: &Path) -> bool {
+        fs::read(folder.join(self.local)).is_ok_and(|content| self.matches(&content))
+    }
+
     fn matches(&self, content: &[u8]) -> bool {
         format!("{:x}", Sha256::digest(content)) == self.sha256
     }

@@ -34,7 +34,8 @@ pub struct Dataset {
 const GUM: Dataset = Dataset {
     name: "gum",
     credit: "the Georgetown University Multilayer corpus, by Amir Zeldes and its annotators",
-    licence: "CC BY 4.0 for the annotation; the texts have their own licences, some non-commercial",
+    licence: "CC BY 4.0 for the annotation; the texts have their own licences, some non-commercial \
+        and some ShareAlike",
     repository: "amir-zeldes/gum",
     commit: "72ce5ac14978a324c2fd18d49484e65292cbe316",
     splits: &[("train", "train"), ("dev", "dev"), ("test", "test")],
@@ -49,7 +50,7 @@ pub enum LocateError {
     UnknownDataset(String),
     #[error("{dataset} has no split {split:?}; choose from {}", dataset.split_names())]
     UnknownSplit { dataset: &'static Dataset, split: String },
-    #[error("{} does not exist; run `corefgym data fetch {name}`, or set {FOLDER_VARIABLE}", path.display())]
+    #[error("{} does not exist; run `corefgym data fetch {name}` (in Python, corefgym.fetch({name:?})), or set {FOLDER_VARIABLE}", path.display())]
     NotFetched { name: &'static str, path: PathBuf },
     #[error("this user has no cache folder; set {FOLDER_VARIABLE}")]
     NoCacheFolder,
@@ -75,7 +76,8 @@ impl Dataset {
         Self {
             name: "ewt",
             credit: "the UD English Web Treebank, by Natalia Silveira and others",
-            licence: "CC BY-SA 4.0",
+            licence: "CC BY-SA 4.0 for the annotation, © The Board of Trustees of The Leland \
+                Stanford Junior University; parts of the texts are under their authors' copyright",
             repository: "UniversalDependencies/UD_English-EWT",
             commit: "15d613d8447b3478787d4c278730a1e48a945efb",
             splits: &[("train", "train.conllu"), ("dev", "dev.conllu"), ("test", "test.conllu")],

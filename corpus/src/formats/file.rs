@@ -110,14 +110,22 @@ impl SourceFile {
 
     /// An empty document that starts at `line`. Without a name, it takes the file's stem.
     pub(super) fn begin(&self, name: &str, line: usize) -> Document {
-        let stem = || self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = || crate::stem(&self.path);
         let id = match (name, self.corpus.documents.len()) {
             ("", 0) => stem().into(),
             ("", earlier) => format!("{}-{}", stem(), earlier + 1),
             _ => name.into(),
         };
         let (path, format, named) = (self.path.clone(), self.format, !name.is_empty());
-        let origin = Some(Origin { path, line, format, named, unread: Vec::new(), fingerprint: 0 });
+        let origin = Some(Origin {
+            path,
+            line,
+            format,
+            named,
+            unread: Vec::new(),
+            clusters_key: None,
+            fingerprint: 0,
+        });
         Document { id, origin, ..Document::default() }
     }
 

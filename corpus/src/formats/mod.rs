@@ -20,16 +20,16 @@ pub enum Format {
     Conllu,
     /// CoNLL-2012 columns, in the OntoNotes, LitBank, GUM and OntoGUM dialects.
     Conll2012,
-    /// A JSON object on each line, in the e2e-coref, wl-coref and word-piece layouts.
+    /// A JSON object for each document, in the e2e-coref, wl-coref and word-piece layouts.
     Jsonlines,
     /// MUC-6 and MUC-7 SGML, which is only read.
     Muc,
 }
 
 impl Format {
-    /// The format that a file's extension suggests.
+    /// The format that a file's extension suggests, before any `.gz`.
     pub fn of_path(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        match crate::extension(path)?.as_str() {
             "conllu" => Some(Self::Conllu),
             "conll2012" | "key" | "response" => Some(Self::Conll2012),
             // OntoNotes has `v4_gold_conll` and the like.

@@ -119,6 +119,13 @@ impl fmt::Display for Scoring {
     }
 }
 
+impl Mismatch {
+    /// The warning that explains these scores, if they come from a key without links.
+    pub fn of_key_without_links(scores: &Scores) -> Option<Self> {
+        (scores.muc.recall.denominator == 0.0).then_some(Self::NoLinks)
+    }
+}
+
 /// Scores a response against a key. Documents pair by name, in any order.
 pub fn score(
     key: &[Document],
@@ -143,7 +150,9 @@ pub fn score(
         .map(|(key, response)| score_document(key, response.unwrap_or(&missing), scoring))
         .collect();
     let names = key.iter().map(|document| document.name().into()).collect();
-    Ok(Report { scoring, total: documents.iter().copied().sum(), documents, names, warnings })
+    let total: Scores = documents.iter().copied().sum();
+    warnings.extend(Mismatch::of_key_without_links(&total));
+    Ok(Report { scoring, total, documents, names, warnings })
 }
 
 fn score_document(key: &Document, response: &Document, scoring: Scoring) -> Scores {

@@ -14,6 +14,11 @@ use crate::Document;
 pub enum Mismatch {
     #[error("the key has no coreference annotation")]
     UnannotatedKey,
+    #[error(
+        "the key has no links, as none of its entities has two mentions: MUC is 0 for any response, \
+         and so is every score if singletons are dropped"
+    )]
+    NoLinks,
     #[error("the response has no mentions")]
     EmptyResponse,
     #[error("neither side has heads or trees, so a mention's first word stands for its head")]

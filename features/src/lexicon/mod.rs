@@ -8,6 +8,9 @@ use crate::Gender;
 pub(crate) use format::MAX_SENSES;
 use format::{CLASS_BITS, COUNT_BITS, FEMALE, MALE, MAX_DEPTH, MAX_LEVEL, Tables, VERSION};
 
+/// The sources of the lexicon, with the notice that WordNet requires on every copy.
+pub const NOTICE: &str = include_str!("../../assets/NOTICE.md");
+
 static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     const BUILT_IN: &str = "the built-in lexicon is well formed";
     let tables: Tables =

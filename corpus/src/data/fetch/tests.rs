@@ -3,11 +3,15 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
 use super::*;
 
 const GUM: &Dataset = &Dataset::ALL[0];
 const CONTENT: &str = "the content of a corpus file";
+const SILENCE: Duration = Duration::from_secs(1);
+/// In a reply, this stands for a quarter of that silence.
+const PAUSE: &str = "~";
 
 fn reply(status: &str, length: usize, body: &str) -> String {
     format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}")
@@ -29,14 +33,17 @@ fn fetch(folder: &Path, answer: fn(usize) -> String) -> (Result<PathBuf, FetchEr
             let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
             let is_second = head.first().is_some_and(|line| line.starts_with(&second));
             requests += usize::from(is_second);
-            let _ = stream
-                .write_all(if is_second { answer(requests) } else { whole(CONTENT) }.as_bytes());
+            let text = if is_second { answer(requests) } else { whole(CONTENT) };
+            for (index, part) in text.split(PAUSE).enumerate() {
+                std::thread::sleep(if index > 0 { SILENCE / 4 } else { Duration::ZERO });
+                let _ = stream.write_all(part.as_bytes());
+            }
         }
     });
     let facts = format!("{}\t{:x}", CONTENT.len(), Sha256::digest(CONTENT));
     let manifest = format!("gum/train/a\tdep/a\t{facts}\ngum/dev/b\tdep/b\t{facts}\n");
-    let agent = ureq::Agent::config_builder().proxy(None).build().into();
-    let fetcher = Fetcher { agent, ..Fetcher::new(folder).mirror(&mirror) };
+    let patience = Patience { backoff: Duration::from_millis(1), silence: SILENCE };
+    let fetcher = Fetcher { patience, variable: |_| None, ..Fetcher::new(folder).mirror(&mirror) };
     let done = Mutex::new(0);
     let outcome = fetcher.fetch_entries(GUM, &entries(&manifest, GUM), &|progress| {
         let mut done = done.lock().unwrap();
@@ -60,7 +67,7 @@ fn assert_arrives(answer: fn(usize) -> String) {
 fn failure(answer: fn(usize) -> String) -> FetchError {
     let folder = tempfile::tempdir().unwrap();
     let error = fetch(folder.path(), answer).0.unwrap_err();
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0, "something was left behind");
+    assert!(!folder.path().join("gum").exists());
     error
 }
 
@@ -82,7 +89,7 @@ fn tries_a_cut_off_transfer_again() {
 }
 
 #[test]
-fn a_failure_names_its_cause_and_leaves_nothing() {
+fn a_failure_names_its_cause_and_leaves_no_corpus() {
     assert!(matches!(
         failure(|_| reply("200 OK", CONTENT.len(), "the")),
         FetchError::Transfer { .. }
@@ -117,4 +124,60 @@ fn the_manifest_covers_every_split() {
                 .all(|split| entries.iter().any(|it| it.local.starts_with(split.1)))
         );
     }
+}
+
+#[test]
+fn waits_as_long_as_a_busy_server_asks() {
+    assert_arrives(|it| if it < 6 { reply("503 Unavailable", 0, "") } else { whole(CONTENT) });
+    let start = Instant::now();
+    assert_arrives(|it| {
+        if it == 1 { reply("429 Slow\r\nRetry-After: 1", 0, "") } else { whole(CONTENT) }
+    });
+    assert!(start.elapsed() >= Duration::from_secs(1));
+    let tomorrow = |_| {
+        let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(86_400));
+        reply(&format!("429 Slow\r\nRetry-After: {date}"), 0, "")
+    };
+    assert!(matches!(failure(tomorrow), FetchError::RateLimited { seconds: 86_000.., .. }));
+    assert!(matches!(
+        failure(|_| reply("429 Slow", 0, "")),
+        FetchError::Status { status: 429, .. }
+    ));
+}
+
+#[test]
+fn silence_ends_a_transfer_and_slowness_does_not() {
+    assert_arrives(|_| reply("200 OK", CONTENT.len(), &CONTENT.replace(' ', "~ ")));
+    // The first answer is wrong, and is complete only after a silence.
+    assert_arrives(|request| match request {
+        1 => reply("200 OK", CONTENT.len(), &format!("~~~~~~{}", CONTENT.to_uppercase())),
+        _ => whole(CONTENT),
+    });
+}
+
+#[test]
+fn verified_files_are_kept_for_the_next_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let missing = |_| format!("~{}", reply("404 Not Found", 0, ""));
+    assert!(fetch(folder.path(), missing).0.is_err());
+    let staged = folder.path().join(".gum.partial");
+    // The file that arrived moves to the place of the one that the server lacks.
+    fs::create_dir(staged.join("dev")).unwrap();
+    fs::rename(staged.join("train/a"), staged.join("dev/b")).unwrap();
+    fs::write(staged.join("train/a"), "cut off").unwrap();
+    let corpus = fetch(folder.path(), missing).0.unwrap();
+    assert_eq!(fs::read_to_string(corpus.join("train/a")).unwrap(), CONTENT);
+}
+
+#[test]
+fn the_proxy_of_the_scheme_comes_before_the_general_one() {
+    let both = |name: &str| match name {
+        "HTTPS_PROXY" => Some("http://127.0.0.1:1".into()),
+        "ALL_PROXY" => Some("socks5h://127.0.0.1:2".into()),
+        _ => None,
+    };
+    let port = |url| client::proxy(url, both).unwrap().unwrap().port();
+    assert_eq!([port("https://corpus.invalid"), port("http://corpus.invalid")], [1, 2]);
+    let malformed = client::proxy("https://corpus.invalid", |_| Some("gopher://a".into()));
+    assert!(matches!(malformed, Err(FetchError::Proxy { .. })));
 }

@@ -21,7 +21,8 @@ pub(crate) fn write(
     });
     let placed = place(stretches.collect(), losses);
     let mut placed = placed.as_slice();
-    let (id, part) = (document.id.replace(['\n', '\r'], " "), document.part.unwrap_or(0));
+    let (id, part) =
+        (document.id.replace(['\n', '\r'], " ").replace('\0', "_"), document.part.unwrap_or(0));
     let first_column = id.replace(|it: char| it.is_whitespace() || it == '#', "_");
     let first_column = losses.cell(&first_column, |_| false);
     let mut text = format!("#begin document ({id}); part {part:03}\n");
@@ -34,7 +35,7 @@ pub(crate) fn write(
                 .cell(if word.xpos.is_empty() { "-" } else { &word.xpos }, char::is_whitespace);
             let _ = write!(
                 text,
-                "{first_column}\t{part}\t{number}\t{form}\t{tag}\t-\t-\t-\t-\t{speaker}\t*\t"
+                "{first_column}\t{part}\t{number}\t{form}\t{tag}\t*\t-\t-\t-\t{speaker}\t*\t"
             );
             let brackets = take_at(Node::word(index), &mut placed);
             for (count, bracket) in brackets.iter().enumerate() {

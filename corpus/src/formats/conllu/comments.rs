@@ -33,8 +33,33 @@ impl Key {
     pub fn parse(line: &str) -> Option<(Self, &str)> {
         let (name, value) = split_comment(line);
         // A free comment such as "# text" is not a value.
-        let key = NAMES.iter().find(|it| it.1 == name)?.0;
+        let Some(&(key, _)) = NAMES.iter().find(|it| it.1 == name) else {
+            return misspelled_newdoc(line).map(|id| (Self::Newdoc, id));
+        };
         (matches!(key, Self::Newdoc | Self::Newpar) || line.contains('=')).then_some((key, value))
+    }
+}
+
+/// The id in a line such as `# newdoc_id = a` or `# NewDoc id: a`. To pass it over would merge two
+/// documents.
+fn misspelled_newdoc(line: &str) -> Option<&str> {
+    fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+        let text = text.trim_start_matches(['#', ' ', '\t', '_', '-', '.']);
+        text.split_at_checked(word.len())
+            .filter(|it| it.0.eq_ignore_ascii_case(word))
+            .map(|it| it.1)
+    }
+    let rest = after(after(line, "new")?, "doc")?;
+    let id = after(rest, "id").filter(|it| !it.starts_with(char::is_alphanumeric));
+    let value = id.unwrap_or(rest).trim();
+    match value.strip_prefix(['=', ':']) {
+        Some(value) => Some(value.trim()),
+        None if value.is_empty() => Some(value),
+        // Without a sign it is an id only after `id`, or as a single word after `newdoc`.
+        None => {
+            let is_word = rest.starts_with(' ') && !value.contains([' ', '=']);
+            (id.is_some() && !value.contains('=') || is_word).then_some(value)
+        }
     }
 }
 
@@ -44,7 +69,12 @@ impl<'a> Comments<'a> {
     pub fn new(comments: &'a str) -> Self {
         let lines = comments.lines().filter(|line| !line.is_empty());
         let comment = |line: &'a str| {
-            if line.starts_with('#') { line.into() } else { format!("# {line}").into() }
+            let is_standard = || NAMES.iter().any(|it| it.1 == split_comment(line).0);
+            match misspelled_newdoc(line) {
+                Some(id) if !is_standard() => format!("# newdoc id = {id}").into(),
+                _ if line.starts_with('#') => line.into(),
+                _ => format!("# {line}").into(),
+            }
         };
         Self(lines.map(|line| (Key::parse(line).map(|it| it.0), comment(line))).collect())
     }
@@ -63,7 +93,7 @@ impl<'a> Comments<'a> {
         let name = NAMES.iter().find(|it| it.0 == key).map_or("", |it| it.1);
         let line = match key {
             Key::Newpar => format!("# {name}"),
-            _ => format!("# {name} = {}", value.replace(['\n', '\r'], " ")),
+            _ => format!("# {name} = {}", value.replace(['\n', '\r'], " ").replace('\0', "_")),
         };
         let line = (Some(key), line.into());
         if let Some(old) = self.0.iter_mut().rfind(|line| line.0 == Some(key)) {

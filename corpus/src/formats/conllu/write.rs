@@ -30,6 +30,7 @@ pub(crate) fn write(
     let one_file = documents.windows(2).all(|pair| {
         pair[0].origin.as_ref().zip(pair[1].origin.as_ref()).is_some_and(|(a, b)| same_file(a, b))
     });
+    let fills_deps = documents.iter().any(has_stranded_empty_nodes);
     for (index, document) in documents.iter().enumerate() {
         losses.count("documents without words", usize::from(document.words.is_empty()));
         let from_conllu = document.origin.as_ref().filter(|origin| origin.format == Format::Conllu);
@@ -52,6 +53,7 @@ pub(crate) fn write(
                 && !(untouched && (declared || has(Key::GlobalEntity))),
             nameless,
             untouched,
+            fills_deps,
             placed: &placed,
             sentence_ids: HashSet::new(),
             losses,
@@ -75,6 +77,8 @@ struct Writer<'a> {
     nameless: bool,
     /// Whether the words and sentences are still those of the file that it was read from.
     untouched: bool,
+    /// Whether a row without DEPS gets them from its basic relation.
+    fills_deps: bool,
     /// The brackets that are still to write.
     placed: &'a [Placed],
     sentence_ids: HashSet<String>,
@@ -129,7 +133,7 @@ impl Writer<'_> {
             let mut ids = comments.get(Key::SentId).map(String::from).into_iter().chain(fresh);
             let id = ids.find(|id| self.sentence_ids.insert(id.clone()));
             comments.set(Key::SentId, id.as_deref());
-            comments.set(Key::Text, Some(&document.text(words)));
+            comments.set(Key::Text, Some(&document.text(words).replace(breaks_cell, "_")));
         }
         comments.write(self.out);
     }
@@ -181,12 +185,19 @@ impl Writer<'_> {
             None => "".into(),
         };
         self.losses.layer("the DEPS of joined sentences", !keep_deps && !word.deps.is_empty());
-        let deps = if keep_deps { word.deps.as_str() } else { "" };
+        let mut deps = Cow::from(if keep_deps { word.deps.as_str() } else { "" });
+        if self.fills_deps && deps.is_empty() {
+            if !word.deprel.is_empty() {
+                deps = format!("{head}:{}", word.deprel).into();
+            } else if node.is_some_and(|node| node.empty_index().is_some()) {
+                deps = "0:root".into();
+            }
+        }
         let misc = self.misc(word, node);
         let Word { form, lemma, upos, xpos, feats, deprel, .. } = word;
-        for column in [form.as_str(), lemma, upos, xpos, feats, &head, deprel, deps, &misc] {
+        for column in [form.as_str(), lemma, upos, xpos, feats, &head, deprel, &deps, &misc] {
             self.out.push('\t');
-            self.out.push_str(&self.losses.cell(column, |it| matches!(it, '\t' | '\n' | '\r')));
+            self.out.push_str(&self.losses.cell(column, breaks_cell));
         }
         self.out.push('\n');
     }
@@ -216,6 +227,18 @@ impl Writer<'_> {
         }
         items.join("|").into()
     }
+}
+
+fn breaks_cell(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | '\0')
+}
+
+/// Whether parsing has cleared the DEPS of the words and left empty nodes. UD allows those only in
+/// a file in which every sentence has DEPS.
+fn has_stranded_empty_nodes(document: &Document) -> bool {
+    !document.empty_nodes.is_empty()
+        && document.has_syntax()
+        && document.words.iter().all(|word| word.deps.is_empty())
 }
 
 /// Whether two `Entity` values have the same brackets in any order.

@@ -1,42 +1,12 @@
 //! The jsonlines reader.
 
-use std::collections::BTreeMap;
+use compact_str::ToCompactString;
 
-use compact_str::{CompactString, ToCompactString};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
+use super::clusters::Value;
+use super::record::{Record, Records, Speaker};
 use crate::entities::STANDARD_FIELDS;
-use crate::formats::{SourceFile, numbered_lines};
+use crate::formats::SourceFile;
 use crate::{Document, Error, Mention, Problem, Sentence, Word};
-
-type Clusters = Vec<Vec<[u32; 2]>>;
-type Speaker = Option<CompactString>;
-
-/// The keys of all layouts.
-#[derive(Deserialize)]
-#[serde(expecting = "an object")]
-struct Record {
-    #[serde(alias = "document_id")]
-    doc_key: Option<CompactString>,
-    clusters: Option<Clusters>,
-    #[serde(alias = "span_clusters")]
-    predicted_clusters: Option<Clusters>,
-    // e2e-coref: inclusive ends.
-    sentences: Option<Vec<Vec<CompactString>>>,
-    speakers: Option<Vec<Vec<Speaker>>>,
-    // Word pieces: `sentences` holds segments of pieces, which the offsets count.
-    subtoken_map: Option<Vec<u32>>,
-    sentence_map: Option<Vec<u32>>,
-    tokens: Option<Vec<CompactString>>,
-    // wl-coref: exclusive ends.
-    cased_words: Option<Vec<CompactString>>,
-    sent_id: Option<Vec<u32>>,
-    part_id: Option<u32>,
-    speaker: Option<Vec<Speaker>>,
-    #[serde(flatten)]
-    others: BTreeMap<CompactString, IgnoredAny>,
-}
 
 /// What a record's offsets count.
 enum Offsets {
@@ -47,26 +17,23 @@ enum Offsets {
 }
 
 pub(in crate::formats) fn read(text: &str, source: &mut SourceFile) -> Result<(), Error> {
-    for (number, line) in numbered_lines(text).filter(|(_, line)| !line.trim_start().is_empty()) {
-        let mut record: Record = serde_json::from_str(line).map_err(|error| {
-            let message = error.to_string().replace(" at line 1 column ", " at column ");
-            source.error(
-                number,
-                Problem::Json(format!("expected a JSON document on each line: {message}")),
-            )
-        })?;
+    let mut records = Records::new(text);
+    while let Some((number, mut record)) = records.read().map_err(|it| source.error(it.0, it.1))? {
         source.count_words(number, record.length())?;
         let mut document = source.begin(record.doc_key.as_deref().unwrap_or_default(), number);
         document.part = record.part_id;
-        if !record.others.is_empty() {
+        let choice = source.settings.clusters.take(&mut record.others);
+        let choice = choice.map_err(|problem| source.error(number, problem))?;
+        if record.others.iter().any(|(_, value)| matches!(value, Value::Unread(_))) {
             document.leave_unread("JSON keys other than the words, speakers and clusters");
         }
-        let (gold, predicted) = (record.clusters.take(), record.predicted_clusters.take());
-        if gold.is_some() && predicted.is_some() {
+        if choice.as_ref().is_some_and(|choice| choice.has_others) {
             document.leave_unread("the second set of clusters");
         }
-        let clusters =
-            if source.settings.predictions { predicted.or(gold) } else { gold.or(predicted) };
+        let (key, clusters) = choice.map(|choice| (choice.key, choice.spans)).unzip();
+        if let Some(origin) = &mut document.origin {
+            origin.clusters_key = key;
+        }
         let offsets = add_words(record, &mut document).map_err(|it| source.error(number, it))?;
         if clusters.is_some() {
             document.label_fields = STANDARD_FIELDS.into();
@@ -90,7 +57,7 @@ pub(in crate::formats) fn read(text: &str, source: &mut SourceFile) -> Result<()
     Ok(())
 }
 
-impl Record {
+impl Record<'_> {
     /// The most words that it can have.
     fn length(&self) -> usize {
         let tokens = self.sentences.iter().flatten().map(Vec::len).sum();
@@ -118,7 +85,7 @@ impl Offsets {
 }
 
 /// Adds the words and sentences of a record.
-fn add_words(record: Record, document: &mut Document) -> Result<Offsets, Problem> {
+fn add_words(record: Record<'_>, document: &mut Document) -> Result<Offsets, Problem> {
     if let Some(words) = record.cased_words {
         let sentence_of = one_each("sent_id", record.sent_id, words.len())?;
         let speakers = one_each("speaker", record.speaker, words.len())?;
@@ -141,7 +108,9 @@ fn add_words(record: Record, document: &mut Document) -> Result<Offsets, Problem
     if record.subtoken_map.is_none() {
         document.words.reserve_exact(count);
         document.words.extend(tokens.map(Word::new));
-        if document.words.first().is_some_and(|word| word.form == "[CLS]") {
+        if let [first, .., last] = document.words.as_slice()
+            && (first.form == "[CLS]" && last.form == "[SEP]")
+        {
             return Err(Problem::Json(
                 "the document has word pieces but no \"subtoken_map\"".into(),
             ));

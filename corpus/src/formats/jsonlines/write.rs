@@ -13,7 +13,7 @@ use crate::{Document, Losses};
 struct Written<'a> {
     doc_key: Cow<'a, str>,
     sentences: Vec<Vec<&'a str>>,
-    speakers: Vec<Vec<&'a str>>,
+    speakers: Vec<Vec<Cow<'a, str>>>,
     clusters: Vec<Vec<[u32; 2]>>,
 }
 
@@ -29,11 +29,14 @@ pub(crate) fn write(
     }
     let sentences = document.sentences_or_whole();
     let form = |index: u32| document.words[index as usize].form.as_str();
+    let name = document.name();
     let written = Written {
-        doc_key: document.name(),
+        doc_key: if name.is_empty() { "".into() } else { losses.cell(&name, |_| false) },
         sentences: sentences.iter().map(|it| it.words.clone().map(form).collect()).collect(),
         speakers: (sentences.iter())
-            .map(|it| vec![it.speaker.as_deref().unwrap_or("-"); it.words.len()])
+            .map(|it| {
+                vec![losses.cell(it.speaker.as_deref().unwrap_or("-"), |_| false); it.words.len()]
+            })
             .collect(),
         clusters: entities.into_values().collect(),
     };
