@@ -1,16 +1,16 @@
 //! What can be wrong with a corpus.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::Limit;
+use crate::{Limit, printable};
 
 /// Why a corpus cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The system could not read a file or folder.
-    #[error("cannot read {}: {cause}", path.display())]
+    #[error("cannot read {}: {cause}", shown(path))]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -18,7 +18,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A compressed file cannot be unpacked.
-    #[error("{}: the gzip data is damaged or cut off: {cause}", path.display())]
+    #[error("{}: the gzip data is damaged or cut off: {cause}", shown(path))]
     Gzip {
         /// The file.
         path: PathBuf,
@@ -26,7 +26,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file breaks the rules of its format, or passes a [`Limit`] at some line.
-    #[error("{}:{line}: {problem}", path.display())]
+    #[error("{}:{line}: {}", shown(path), printable(problem, &[]))]
     Malformed {
         /// The file.
         path: PathBuf,
@@ -36,7 +36,7 @@ pub enum Error {
         problem: Problem,
     },
     /// A file has too many bytes to be read at all.
-    #[error("{}: {}", path.display(), Problem::Limit(*limit))]
+    #[error("{}: {}", shown(path), Problem::Limit(*limit))]
     TooLarge {
         /// The file.
         path: PathBuf,
@@ -44,7 +44,7 @@ pub enum Error {
         limit: Limit,
     },
     /// A file or folder holds no document.
-    #[error("{} holds no documents", .0.display())]
+    #[error("{} holds no documents", shown(.0))]
     NoDocuments(PathBuf),
 }
 
@@ -142,7 +142,7 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let outcome = if self.dropped { " (dropped)" } else { "" };
-        write!(f, "{}{line}: {}{outcome}", self.path.display(), self.problem)
+        write!(f, "{}{line}: {}{outcome}", shown(&self.path), printable(&self.problem, &[]))
     }
 }
 
@@ -154,6 +154,10 @@ impl Problem {
     pub(crate) fn bracket(cell: &str) -> Self {
         Self::Bracket(excerpt(cell))
     }
+}
+
+fn shown(path: &Path) -> String {
+    printable(path.display(), &[])
 }
 
 fn excerpt(text: &str) -> String {

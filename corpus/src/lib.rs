@@ -47,4 +47,4 @@ pub use reader::{Corpus, Reader, read, read_all};
 pub use replace::{check_model_name, check_output, replace_file, write_file};
 pub use scoring::{Like, Matching, Mismatch, Report, Scoring, Singletons, score};
 pub use source::Source;
-pub use writer::{Losses, write};
+pub use writer::{Losses, check_file_limits, write};

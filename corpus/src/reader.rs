@@ -56,7 +56,10 @@ impl Reader {
             corpus.warnings.extend(part.warnings);
         }
         refuse_duplicates(&corpus.documents)?;
-        jsonlines::check_one_key(&corpus.documents, &self.clusters)?;
+        // Gold may come from several corpora, each with its own key.
+        if self.clusters != Clusters::Gold {
+            jsonlines::check_one_key(&corpus.documents, &self.clusters)?;
+        }
         Ok(corpus)
     }
 

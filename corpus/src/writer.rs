@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::{fmt, io};
 
 use crate::formats::{conll2012, conllu, jsonlines};
-use crate::{Document, Format, Mention, Word};
+use crate::{Document, Format, Limit, Mention, Word};
 
 /// What a format could not hold. It displays as a list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,25 @@ pub fn write(
     }
     out.flush()?;
     Ok(losses)
+}
+
+/// Passes if one file of these documents would be within the [limits](Limit) of reading.
+pub fn check_file_limits(documents: &[Document]) -> io::Result<()> {
+    let total = |count: fn(&Document) -> usize| documents.iter().map(count).sum();
+    let rows = total(|it| it.words.len() + it.empty_nodes.len() + it.multiword_tokens.len());
+    let longest_name = documents.iter().map(|it| it.name().len()).max().unwrap_or(0);
+    [
+        (Limit::FileWords, rows),
+        (Limit::Mentions, total(|it| it.mentions.len())),
+        (Limit::Documents, documents.len()),
+        (Limit::NameBytes, longest_name),
+    ]
+    .into_iter()
+    .try_for_each(|(limit, size)| limit.check(size))
+    .map_err(|problem| {
+        let cause = format!("it could not be read again, as it would be {problem}");
+        io::Error::new(io::ErrorKind::InvalidInput, cause)
+    })
 }
 
 impl Losses {

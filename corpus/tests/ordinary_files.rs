@@ -136,3 +136,21 @@ fn a_key_without_links_says_why_it_scores_nothing() {
     let key = parse(&format!("{{{WORDS}, {GOLD}}}"));
     assert_eq!(score(&key, &key, Scoring::default()).unwrap().warnings, [Mismatch::NoLinks]);
 }
+
+#[test]
+fn a_file_that_could_not_be_read_again_is_refused() {
+    let blank = vec![Document::default(); 500_001];
+    assert!(corefgym_corpus::check_file_limits(&blank[1..]).is_ok());
+    let error = corefgym_corpus::check_file_limits(&blank).unwrap_err();
+    assert!(error.to_string().contains("500000 documents"), "{error}");
+}
+
+#[test]
+fn errors_show_no_control_characters() {
+    let odd = parse(&format!(r#"{{"doc_key": "\u001b", {WORDS}, {GOLD}}}"#));
+    let plain = parse(&format!(r#"{{"doc_key": "a", {WORDS}, {GOLD}}}"#));
+    let unpaired = score(&plain, &odd, Scoring::default()).unwrap_err().to_string();
+    for message in [unpaired, read("absent\x1b").unwrap_err().to_string()] {
+        assert!(message.contains(r"\u001b") && !message.contains('\x1b'), "{message}");
+    }
+}

@@ -81,6 +81,7 @@ pub fn write(py: Python<'_>, documents: Documents, path: PathBuf) -> Result<()> 
         {
             return Err(Error::value(format!("two documents are named {name}")));
         }
+        corpus::check_file_limits(&documents).map_err(cannot_write)?;
         let mut losses = Losses::default();
         corpus::write_file(&path, |out| {
             losses = corpus::write(&documents, format, out)?;

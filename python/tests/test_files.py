@@ -1,19 +1,21 @@
 """Files are read as they are meant and never lost, and the wheel has the command."""
 
 import gzip
+import http.server
 import json
 import os
 import pathlib
 import socketserver
+import ssl
 import subprocess
 import sys
 import threading
 
 import pytest
+import trustme
 
 import corefgym
 
-ROOT = pathlib.Path(__file__).parents[2]
 KEY = {"doc_key": "a", "sentences": [["Ada", "lost", "her", "key"]], "clusters": [[[0, 0], [2, 2]]]}
 WRONG = [[[1, 1], [3, 3]]]
 
@@ -21,6 +23,9 @@ WRONG = [[[1, 1], [3, 3]]]
 @pytest.fixture(autouse=True)
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COREFGYM_DATA", str(tmp_path))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
 
 
 def save(name, **more):
@@ -122,9 +127,6 @@ def test_fetch_goes_through_a_socks_proxy(monkeypatch, tmp_path):
                 pass
             self.wfile.write(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
 
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("COREFGYM_DATA", str(tmp_path))
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Proxy) as proxy:
         threading.Thread(target=proxy.serve_forever, daemon=True).start()
         port = proxy.server_address[1]
@@ -135,3 +137,21 @@ def test_fetch_goes_through_a_socks_proxy(monkeypatch, tmp_path):
     assert set(hosts) == {b"localhost"}
     (tmp_path / "ewt").mkdir()
     assert corefgym.fetch("ewt") == tmp_path / "ewt"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="SSL_CERT_FILE chooses the certificates there")
+def test_fetch_trusts_the_systems_certificates(monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path("authority.pem")
+    handler = http.server.SimpleHTTPRequestHandler
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        mirror = f"https://127.0.0.1:{server.server_port}"
+        with pytest.raises(OSError, match="certificate"):
+            corefgym.fetch("gap", mirror=mirror)
+        monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
+        with pytest.raises(OSError, match="status 404"):
+            corefgym.fetch("gap", mirror=mirror)
+        server.shutdown()

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use super::output::warn_all;
-use crate::corpus::{self, Clusters, Document, Reader, Source, data};
+use crate::corpus::{self, Clusters, Document, Format, Reader, Source, data};
 
 /// How corpora are read.
 #[derive(clap::Args, Clone, Default)]
@@ -71,6 +71,20 @@ impl Input {
     /// The id of the document that its text becomes.
     pub fn id(&self) -> String {
         corpus::stem(self.path()).into()
+    }
+
+    /// Its content as text or as a corpus, whichever its name or its first lines show.
+    pub fn detect(&self, content: &[u8], reader: Reader) -> Result<Source> {
+        Source::new(content, self.path(), reader).map_err(|error| {
+            let was_guessed =
+                Format::of_path(&self.0).is_none() && Source::text(content, self.path()).is_ok();
+            match was_guessed {
+                true => anyhow!(
+                    "{error} (it looks like a corpus; if it is text, give --input-format text)"
+                ),
+                false => error.into(),
+            }
+        })
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {

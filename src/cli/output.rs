@@ -46,6 +46,10 @@ pub fn write_to(
 
 /// Writes documents to a file or stdout, and warns of what the format cannot hold.
 pub fn write_documents(documents: &[Document], format: Format, file: Option<&Path>) -> Result<()> {
+    if let Some(file) = file {
+        corpus::check_file_limits(documents)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
     let mut losses = Losses::default();
     let mut write =
         |out: &mut dyn Write| corpus::write(documents, format, out).map(|lost| losses = lost);

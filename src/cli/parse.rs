@@ -86,7 +86,7 @@ fn parse_file(
     let (file, content) = (input.path(), input.read()?);
     let corpus = |format| reader.parse_as(Some(format), &content, file).map(Source::Corpus);
     let source = match format {
-        InputFormat::Auto => Source::new(&content, file, reader.clone()),
+        InputFormat::Auto => Ok(input.detect(&content, reader.clone())?),
         InputFormat::Text => Source::text(&content, file),
         InputFormat::Conllu => corpus(Format::Conllu),
         InputFormat::Conll2012 => corpus(Format::Conll2012),

@@ -166,11 +166,11 @@ fn read_text(input: &Input, format: InputFormat) -> Result<String> {
     let source = match format {
         // Whichever clusters a corpus has, it is refused below.
         InputFormat::Auto => {
-            Source::new(&content, input.path(), Reader { clusters: Clusters::Gold, lenient: true })
+            input.detect(&content, Reader { clusters: Clusters::Gold, lenient: true })?
         }
-        InputFormat::Text => Source::text(&content, input.path()),
+        InputFormat::Text => Source::text(&content, input.path())?,
     };
-    match source? {
+    match source {
         Source::Text(text) if content.starts_with(MARK.as_bytes()) => Ok([MARK, &text].concat()),
         Source::Text(text) => Ok(text),
         Source::Corpus(_) => bail!(

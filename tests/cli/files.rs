@@ -24,6 +24,10 @@ fn no_route_scores_gold_as_the_answer() {
         ("sys.jsonl", file(wrong, wrong)),
         ("missing.jsonl", file("", wrong)),
         ("null.jsonl", file(wrong, r#", "predicted_clusters": null"#)),
+        (
+            "goldless.jsonl",
+            file(wrong, wrong).replacen("\"clusters\": [[[0, 0], [2, 2]]], ", "", 1),
+        ),
         ("other.jsonl", file(wrong, wrong).replace("predicted_", "pred_")),
     ]);
     for line in [
@@ -31,6 +35,7 @@ fn no_route_scores_gold_as_the_answer() {
         "parse sys.jsonl",
         "score key.jsonl missing.jsonl",
         "score key.jsonl null.jsonl",
+        "score goldless.jsonl sys.jsonl",
         "score key.jsonl other.jsonl",
         "score key.jsonl sys.jsonl --compare other.jsonl",
     ] {
@@ -115,6 +120,7 @@ fn every_command_reads_stdin_and_gzip() {
 fn a_txt_file_is_text_and_a_flag_says_otherwise() {
     let table = "# Sales\n1\t1\t2\t3\t4\t5\t6\t7\t8\t9\n\nAda lost her key.\n";
     let folder = Folder::with(&[("table.txt", table), ("table", table), ("corpus.txt", TRAIN)]);
+    folder.fails("parse table", "--input-format text");
     assert_eq!(folder.ok("resolve table --input-format text"), folder.ok("resolve table.txt"));
     assert_eq!(folder.ok("parse table --input-format text"), folder.ok("parse table.txt"));
     assert_eq!(folder.ok("parse corpus.txt --input-format conllu").matches("# newdoc").count(), 12);

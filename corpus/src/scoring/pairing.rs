@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::{HashMap, HashSet};
 
 use super::Like;
-use crate::Document;
+use crate::{Document, printable};
 
 /// Why a response cannot be scored against a key, or a doubt about its score.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -103,9 +103,8 @@ fn name(document: &Document, short: bool) -> Cow<'_, str> {
 }
 
 fn describe(document: &Document) -> String {
-    document
-        .part
-        .map_or_else(|| document.id.clone(), |part| format!("{} (part {part})", document.id))
+    let part = document.part.map(|part| format!(" (part {part})")).unwrap_or_default();
+    printable(&document.id, &[]) + &part
 }
 
 fn refuse_duplicates(documents: &[Document]) -> Result<(), Mismatch> {

@@ -110,20 +110,21 @@ impl Clusters {
     }
 }
 
-/// Fails if some documents of a response have predictions and others only `clusters`, which is
-/// then the gold. A [`Reader`](crate::Reader) checks this of all that it reads in one call.
+/// Fails if some documents were read from `clusters` and others from their predictions, which
+/// would mix gold and answers. A [`Reader`](crate::Reader) checks all that it reads in one call.
 pub fn check_one_key(documents: &[Document], clusters: &Clusters) -> Result<(), Error> {
-    if *clusters == Clusters::Gold {
-        return Ok(());
-    }
     let origins = documents.iter().filter_map(|document| document.origin.as_ref());
     let mut keyed = origins.filter_map(|origin| Some((origin, origin.clusters_key.as_deref()?)));
-    match (keyed.clone().find(|it| it.1 == PLAIN), keyed.find(|it| it.1 != PLAIN)) {
-        (Some((origin, _)), Some((_, wanted))) => Err(Error::Malformed {
-            path: origin.path.to_path_buf(),
-            line: origin.line,
-            problem: Problem::MissingClusters { wanted: wanted.into(), found: vec![PLAIN.into()] },
-        }),
-        _ => Ok(()),
-    }
+    let (Some(plain), Some(other)) =
+        (keyed.clone().find(|it| it.1 == PLAIN), keyed.find(|it| it.1 != PLAIN))
+    else {
+        return Ok(());
+    };
+    let ((origin, found), (_, wanted)) =
+        if *clusters == Clusters::Gold { (other, plain) } else { (plain, other) };
+    Err(Error::Malformed {
+        path: origin.path.to_path_buf(),
+        line: origin.line,
+        problem: Problem::MissingClusters { wanted: wanted.into(), found: vec![found.into()] },
+    })
 }
