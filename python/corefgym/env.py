@@ -10,6 +10,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
 from corefgym import _core
@@ -21,7 +22,27 @@ Observation: TypeAlias = dict[str, NDArray[Any]]
 Info: TypeAlias = dict[str, Any]
 
 
-class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
+class SeededByGenerator:
+    """Lets Gymnasium's `np_random` seed the native sampler, which draws the instances."""
+
+    _core: Any
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the draws of instances, without advancing it."""
+        if self._np_random is None:
+            self._np_random, self._np_random_seed = seeding.np_random()
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._core.seed(int(copy.deepcopy(value).integers(2**64, dtype=np.uint64)))
+        self._np_random, self._np_random_seed = value, -1
+
+
+class CorefEnv(SeededByGenerator, gymnasium.Env[Observation, SupportsIndex]):
     """Merges the mentions of one document after another into entities.
 
     Action ``i`` takes the merge in row ``i`` of the observation, and the last action, `stop`, ends
@@ -45,6 +66,7 @@ class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
         render_mode: ``"ansi"`` to have `render` list the clusters.
     """
 
+    _core: _core.Env
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
@@ -92,16 +114,6 @@ class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
         self.action_space = spaces.Discrete(self.stop + 1)
         self.observation_space = _observation_space(cap, len(self.feature_names))
 
-    @property
-    def np_random(self) -> np.random.Generator:
-        """Gymnasium's generator. Setting it seeds the draws of instances from it."""
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, value: np.random.Generator) -> None:
-        self._core.seed(seed_from(value))
-        self._np_random, self._np_random_seed = value, -1
-
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
@@ -148,11 +160,6 @@ class CorefEnv(gymnasium.Env[Observation, SupportsIndex]):
         capped, uncapped = json.loads(self._core.ceilings())
         lost = uncapped["muc"]["recall"] - capped["muc"]["recall"]
         return {"recall_lost": lost, "capped": capped, "uncapped": uncapped}
-
-
-def seed_from(generator: np.random.Generator) -> int:
-    """The seed of the native sampler that a generator stands for. The generator is not advanced."""
-    return int(copy.deepcopy(generator).integers(2**64, dtype=np.uint64))
 
 
 def check_options(options: Mapping[str, Any] | None, known: Collection[str]) -> None:

@@ -12,12 +12,19 @@ from numpy.typing import ArrayLike, NDArray
 from corefgym import _core
 from corefgym._convert import Labels, natural
 from corefgym.corpus import Data
-from corefgym.env import CorefEnv, Info, Observation, check_options, reset_arguments, seed_from
+from corefgym.env import (
+    CorefEnv,
+    Info,
+    Observation,
+    SeededByGenerator,
+    check_options,
+    reset_arguments,
+)
 
 Flags = NDArray[np.bool_]
 
 
-class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """Padded environments stepped in Rust, with the transitions of ``SyncVectorEnv``.
 
     Args:
@@ -28,6 +35,8 @@ class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         max_episode_steps: Gymnasium's name for `step_limit`.
         **settings: those of `CorefEnv`.
     """
+
+    _core: _core.VectorEnv
 
     def __init__(
         self,
@@ -55,16 +64,6 @@ class CorefVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self.single_observation_space = env.observation_space
         self.action_space = batch_space(env.action_space, self.num_envs)
         self.observation_space = batch_space(env.observation_space, self.num_envs)
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        """Gymnasium's generator. Setting it seeds every environment's draws of instances."""
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, value: np.random.Generator) -> None:
-        self._core.seed(seed_from(value))
-        self._np_random, self._np_random_seed = value, -1
 
     def reset(
         self,
