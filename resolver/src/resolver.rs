@@ -114,7 +114,7 @@ impl Resolver {
     /// If it has more than 750,000 words and punctuation marks, or 300,000 mentions.
     pub fn resolve<'a>(&self, text: &'a str) -> Result<Resolution<'a>, Error> {
         limits::check_text(text)?;
-        let ParsedText { document, offsets } = Parser::english().parse_text(text)?;
+        let ParsedText { document, offsets } = Parser::english().parse(&text.into())?;
         let Outcome { mentions, clustering, merges } =
             self.model.run(&document, MentionSource::Predicted)?;
         let span = |index: u32| {

@@ -43,6 +43,22 @@ pub enum Error {
         /// The limit.
         limit: Limit,
     },
+    /// A text is clearly in another language.
+    #[error("the text seems to be in {language}, and only English can be read")]
+    NotEnglish {
+        /// The English name of the likeliest language.
+        language: &'static str,
+    },
+    /// Something that the caller gave with a [`Text`](crate::Text) does not fit it.
+    #[error("the {what} at index {index} {problem}")]
+    Given {
+        /// A speaker, word, sentence or mention.
+        what: &'static str,
+        /// Its place in its list, from 0.
+        index: usize,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
     /// A treebank or a setting is outside its limits.
     #[error("the number of {what} is {found}, and must be from {least} to {most}")]
     OutOfRange {

@@ -13,19 +13,23 @@
 //! # Ok::<(), corefgym_syntax::Error>(())
 //! ```
 //!
-//! [`Parser::annotate`] parses a document that already has words, [`Training`] makes a parser from
-//! any treebank, and [`Accuracy`] scores one.
+//! [`Parser::parse`] also reads a text's markup and speakers, and [`Parser::annotate`] parses a
+//! document that already has words. [`Training`] makes a parser from any treebank, and [`Accuracy`]
+//! scores one.
 
 mod accuracy;
 mod atom;
 mod clusters;
 mod easy_first;
 mod error;
+mod input;
+mod language;
 mod learner;
 mod lemmatizer;
 mod lexeme;
 mod parser;
 mod splitter;
+mod structure;
 mod tagger;
 mod tagset;
 mod text;
@@ -37,6 +41,9 @@ pub use accuracy::Accuracy;
 pub use clusters::word_cluster;
 pub use easy_first::Templates;
 pub use error::Error;
+pub use input::{OtherLanguages, Text};
+pub use language::other_language;
 pub use parser::Parser;
+pub use structure::Role;
 pub use text::ParsedText;
 pub use training::Training;

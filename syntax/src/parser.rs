@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use corefgym_corpus::{Document, Format, Sentence, Word};
+use corefgym_corpus::{Document, Format, Limit, Sentence, Word};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,9 +11,11 @@ use crate::error::Error;
 use crate::lemmatizer::Lemmatizer;
 use crate::lexeme::Lexeme;
 use crate::splitter::Splitter;
+use crate::structure::Prose;
 use crate::tagger::Tagger;
-use crate::text::{ParsedText, segment};
+use crate::text::{ParsedText, check_bytes, segment, too_long};
 use crate::tokenizer::continues;
+use crate::{OtherLanguages, Text, other_language};
 
 const MAGIC: &[u8] = b"corefgym parser\n";
 /// Raise this when the layout changes, or any feature: weights are stored by feature hash.
@@ -72,11 +74,64 @@ impl Parser {
     /// Splits English text into paragraphs, sentences and words, and parses it.
     ///
     /// A blank line ends a paragraph and its sentence. A single line break counts as a space.
+    /// Every visible character is in a word, whose form is exactly its slice of the text.
     ///
     /// # Errors
     /// If the text has more bytes or words than their [`Limit`](corefgym_corpus::Limit).
     pub fn parse_text(&self, text: &str) -> Result<ParsedText, Error> {
-        let mut parsed = segment(text, &self.0.splitter)?;
+        check_bytes(text)?;
+        let mut parsed = segment(text, &self.0.splitter)
+            .map_err(|at| too_long(text, Limit::DocumentWords, at))?;
+        self.parse_sentences(&mut parsed.document);
+        Ok(parsed)
+    }
+
+    /// Like [`parse_text`](Self::parse_text), but reads the text's structure too.
+    ///
+    /// Markdown's markers and code blocks give no words, and nor do the times in a transcript.
+    /// Words that are hyphenated across lines are joined. Each sentence gets its speaker and its
+    /// [`Role`](crate::Role).
+    ///
+    /// # Errors
+    /// If the text is past a limit or clearly not English, or what is given with it does not fit.
+    pub fn parse(&self, text: &Text) -> Result<ParsedText, Error> {
+        check_bytes(text.content)?;
+        text.check()?;
+        let prose = text.words.is_none().then(|| Prose::of(text));
+        if text.other_languages != OtherLanguages::Read
+            && let Some(language) =
+                other_language(prose.as_ref().map_or(text.content, |it| &it.text))
+        {
+            let skips = text.other_languages == OtherLanguages::Skip;
+            return skips.then(ParsedText::default).ok_or(Error::NotEnglish { language });
+        }
+        let mut parsed = match &prose {
+            Some(prose) => self.parse_prose(prose, text.content)?,
+            None => self.parse_words(text)?,
+        };
+        text.add_mentions(&mut parsed)?;
+        Ok(parsed)
+    }
+
+    fn parse_prose(&self, prose: &Prose, original: &str) -> Result<ParsedText, Error> {
+        let mut parsed = segment(&prose.text, &self.0.splitter)
+            .map_err(|at| too_long(original, Limit::DocumentWords, prose.original(at)))?;
+        prose.restore_structure(&mut parsed);
+        self.parse_sentences(&mut parsed.document);
+        prose.restore_code(&mut parsed, original);
+        Ok(parsed)
+    }
+
+    fn parse_words(&self, text: &Text) -> Result<ParsedText, Error> {
+        let (words, limit) = (text.words.as_deref().unwrap_or_default(), Limit::DocumentWords);
+        if let Some(word) = words.get(limit.most()) {
+            return Err(too_long(text.content, limit, word.start));
+        }
+        let mut parsed = text.with_words(words, &text.sentence_starts);
+        if text.sentence_starts.is_empty() && !words.is_empty() {
+            text.add_mentions(&mut parsed)?;
+            parsed = text.with_words(words, &self.sentence_starts(&parsed.document));
+        }
         self.parse_sentences(&mut parsed.document);
         Ok(parsed)
     }
@@ -97,7 +152,8 @@ impl Parser {
         document.recompute_heads();
     }
 
-    fn add_breaks(&self, document: &mut Document) {
+    /// The first word of each sentence. None is inside a mention or a multiword token.
+    fn sentence_starts(&self, document: &Document) -> Vec<usize> {
         // For each word, the furthest end of the spans that start there; then, of those up to there.
         let mut reach = vec![0; document.words.len() + 1];
         let mentions = document.mentions.iter().map(|mention| {
@@ -113,7 +169,11 @@ impl Parser {
 
         let form = |at: usize| &*document.words[at].form;
         let may_start = |at: usize| reach[at - 1] <= at && !continues(form(at - 1), form(at));
-        let starts = self.0.splitter.starts(&lexemes(&document.words), may_start);
+        self.0.splitter.starts(&lexemes(&document.words), may_start)
+    }
+
+    fn add_breaks(&self, document: &mut Document) {
+        let starts = self.sentence_starts(document);
         if starts.len() == document.sentences.len() {
             return;
         }

@@ -15,21 +15,24 @@ use crate::tokenizer::{Gap, Span, continues, is_abbreviation, tokenize};
 pub struct ParsedText {
     /// The words, sentences and trees. Its `id` is empty.
     pub document: Document,
-    /// For each word, the bytes of the text that are its form.
+    /// For each word, the bytes of the text that it was read from.
     pub offsets: Vec<Range<usize>>,
 }
 
-/// The words and sentences of `text`, as yet without annotation.
-pub fn segment(text: &str, splitter: &Splitter) -> Result<ParsedText, Error> {
-    let too_long = |limit, at: usize| {
-        let line = text.as_bytes()[..at].split(|&byte| byte == b'\n').count();
-        Error::TooLong { line, limit }
-    };
-    if text.len() > Limit::TextBytes.most() {
-        return Err(too_long(Limit::TextBytes, Limit::TextBytes.most()));
-    }
-    let spans = tokenize(text, Limit::DocumentWords.most())
-        .map_err(|at| too_long(Limit::DocumentWords, at))?;
+/// The error for a text that passes a limit at some byte.
+pub fn too_long(text: &str, limit: Limit, at: usize) -> Error {
+    Error::TooLong { line: text.as_bytes()[..at].split(|&byte| byte == b'\n').count(), limit }
+}
+
+pub fn check_bytes(text: &str) -> Result<(), Error> {
+    let limit = Limit::TextBytes;
+    if text.len() > limit.most() { Err(too_long(text, limit, limit.most())) } else { Ok(()) }
+}
+
+/// The words and sentences of `text`, as yet without annotation. The error is the byte at which it
+/// has too many words.
+pub fn segment(text: &str, splitter: &Splitter) -> Result<ParsedText, usize> {
+    let spans = tokenize(text, Limit::DocumentWords.most())?;
     let paragraphs: Vec<&[Span]> = spans.chunk_by(|_, next| next.gap != Gap::Paragraph).collect();
     let split = |spans: &&[Span]| {
         let form = |at: usize| &text[spans[at].bytes.clone()];
@@ -59,6 +62,13 @@ pub fn segment(text: &str, splitter: &Splitter) -> Result<ParsedText, Error> {
 }
 
 impl ParsedText {
+    /// The words that some bytes of the parsed `text` touch, if they are a slice of it and touch any.
+    pub fn words_in(&self, text: &str, bytes: &Range<usize>) -> Option<Range<u32>> {
+        let start = self.offsets.partition_point(|word| word.end <= bytes.start) as u32;
+        let end = self.offsets.partition_point(|word| word.start < bytes.end) as u32;
+        (start < end && !text.get(bytes.clone())?.is_empty()).then_some(start..end)
+    }
+
     fn push_sentence(&mut self, text: &str, spans: &[Span]) {
         let mut tokens = spans.chunk_by(|_, next| next.gap == Gap::Contraction).peekable();
         while let Some(token) = tokens.next() {

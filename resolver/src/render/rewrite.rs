@@ -29,7 +29,7 @@ pub enum RewriteError {
 /// # Ok::<(), corefgym_resolver::RewriteError>(())
 /// ```
 pub fn rewrite(text: &str, clusters: &[Vec<Range<usize>>]) -> Result<String, RewriteError> {
-    let ParsedText { document, offsets } = Parser::english().parse_text(text)?;
+    let ParsedText { document, offsets } = Parser::english().parse(&text.into())?;
     let words_of = |bytes: &Range<usize>| {
         let start = offsets.partition_point(|word| word.end <= bytes.start) as u32;
         let end = offsets.partition_point(|word| word.start < bytes.end) as u32;
