@@ -30,12 +30,12 @@ fn random_merges(instance: &Instance) -> Vec<Action> {
 fn three_workloads(criterion: &mut Criterion) {
     for mentions in [30, 131, USUAL, 1000, 3000] {
         let instances = [instance(mentions, CandidateRule::All)];
-        let (mut task, mut rng) = (workloads::new_task(&instances[0]).unwrap(), seeded(0, 0));
+        let (mut env, mut rng) = (workloads::new_env(&instances[0]).unwrap(), seeded(0, 0));
         for (name, pass) in workloads::WORKLOADS {
             let mut group = criterion.benchmark_group(name);
             group.sample_size(10).throughput(Throughput::Elements(mentions as u64 / 2));
             group.bench_function(BenchmarkId::from_parameter(mentions), |bencher| {
-                bencher.iter(|| pass(&mut task, &instances, &mut rng).unwrap());
+                bencher.iter(|| pass(&mut env, &instances, &mut rng).unwrap());
             });
         }
     }

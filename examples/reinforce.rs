@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use corefgym::agents::{
-    Agent, Effort, Epoch, Error, Experiment, Greedy, LinearAgent, LinearQ, Method, Policy, Rng,
+    Agent, Epoch, Error, Experiment, Greedy, LinearAgent, LinearQ, Method, Policy, Rng, Stats,
     StopRule, TdParams,
 };
 use corefgym::corpus::{self, Document};
@@ -30,7 +30,7 @@ struct Reinforce {
 }
 
 impl Reinforce {
-    fn episode(&mut self, env: &mut CorefEnv, rng: &mut Rng) -> Result<Effort, Error> {
+    fn episode(&mut self, env: &mut CorefEnv, rng: &mut Rng) -> Result<Stats, Error> {
         let mut scorer = LinearScorer::new(Arc::clone(&self.schema), &self.weights.to_vec())?;
         let mut steps = Vec::new();
         while !env.is_over() {
@@ -57,26 +57,20 @@ impl Reinforce {
             self.weights.scaled_add(STEP_SIZE * (future - self.baseline), gradient);
             self.baseline += 0.02 * (future - self.baseline);
         }
-        Ok(Effort {
-            episodes: 1,
-            steps: steps.len() as u64,
-            reward: steps.iter().map(|step| step.1).sum(),
-        })
+        let mut stats = Stats::episode();
+        steps.iter().for_each(|&(_, reward)| stats.add_step(reward));
+        Ok(stats)
     }
 }
 
 impl Agent for Reinforce {
-    fn learn(&mut self, epoch: &Epoch<'_>, rng: &mut Rng) -> Result<Effort, Error> {
-        let mut effort = Effort::default();
-        for instance in epoch.instances {
-            effort += self.episode(&mut CorefEnv::new(epoch.rules.clone(), instance), rng)?;
-        }
-        Ok(effort)
+    fn learn(&mut self, epoch: &Epoch<'_>, rng: &mut Rng) -> Result<Stats, Error> {
+        epoch.for_each_episode(|env, _| self.episode(env, rng))
     }
 
     fn policy(&self) -> Result<Box<dyn Policy + '_>, Error> {
-        let ranker = LinearQ::of_merges(&self.weights.to_vec()).ranker(&self.schema)?;
-        Ok(Box::new(Greedy::new(ranker, StopRule::NEVER)))
+        let values = LinearQ::of_merges(&self.weights.to_vec()).ranker(&self.schema)?;
+        Ok(Box::new(Greedy::new(values, StopRule::NEVER)))
     }
 }
 

@@ -30,7 +30,7 @@ pub use self::folder::check_folder;
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
 pub enum Error {
     #[error(transparent)]
-    Agent(#[from] corefgym_agents::Error),
+    Agent(#[from] corefgym_agents::TrainingError),
     #[error(transparent)]
     Env(#[from] corefgym_env::Error),
     #[error(transparent)]

@@ -7,7 +7,7 @@ use corefgym::agents::{
     play, same_head, seeded,
 };
 use corefgym::corpus::{self, Document};
-use corefgym::env::{self, CorefEnv, Instance, Rules, Singletons};
+use corefgym::env::{self, CorefEnv, Instance, Rules};
 use corefgym::features::Extractor;
 use corefgym::metrics::Scores;
 use corefgym::resolver::{AgentKind, Config, Error, Model, Stopping, Training};
@@ -32,7 +32,7 @@ fn sarsa(seed: u64) -> Model {
 }
 
 #[test]
-fn a_learned_policy_lies_between_the_yardsticks() {
+fn a_learned_policy_lies_between_the_baselines() {
     let (model, held_out, rules) = (sarsa(0), instances(&sample::held_out()), Rules::default());
     let random = evaluate(|| Ok(Random), &rules, &held_out).unwrap().conll();
     let heads = evaluate(|| same_head(model.schema()), &rules, &held_out).unwrap().conll();
@@ -42,7 +42,7 @@ fn a_learned_policy_lies_between_the_yardsticks() {
     let mut env = CorefEnv::new(rules.clone(), &held_out[0]);
     play(&mut Oracle, &mut env, &mut seeded(0, 0)).unwrap();
     assert_eq!(Some(&env.clustering()), held_out[0].gold());
-    assert_eq!(evaluate(|| Ok(Oracle), &rules, &held_out), Err(env::Error::NoGold.into()));
+    assert_eq!(evaluate(|| Ok(Oracle), &rules, &held_out), Err(env::Error::NoGold));
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_tuned_rule_scores_what_its_sweep_promised() {
         .agent
         .q();
     for kind in [StopKind::Threshold, StopKind::Gap, StopKind::Fraction] {
-        let sweep = kind.sweep(|| q.ranker(schema), &dev, Singletons::Drop).unwrap();
+        let sweep = kind.sweep(|| q.ranker(schema), &rules, &dev).unwrap();
         assert_ne!(sweep[0].1, sweep[sweep.len() - 1].1);
         for (rule, promised) in sweep {
             assert_eq!(
@@ -96,7 +96,10 @@ fn a_tuned_rule_scores_what_its_sweep_promised() {
 #[test]
 fn the_papers_step_size_diverges() {
     let outcome = Training::new(Config::paper(AgentKind::Sarsa), &sample::train()).run();
-    assert!(matches!(outcome, Err(Error::Agent(agents::Error::Diverged { .. }))));
+    assert!(matches!(
+        outcome,
+        Err(Error::Training(agents::TrainingError::Env(env::Error::Diverged { .. })))
+    ));
 }
 
 #[test]

@@ -67,7 +67,10 @@ fn absurd_settings_are_named() {
 #[test]
 fn a_run_that_takes_no_step_gives_no_model() {
     let config = Config::from_toml("env.cluster_fraction = 1.0", None, Config::new).unwrap();
-    assert!(matches!(Training::new(config, &corefgym::sample::train()).run(), Err(Error::NoSteps)));
+    assert!(matches!(
+        Training::new(config, &corefgym::sample::train()).run(),
+        Err(Error::Training(corefgym::agents::TrainingError::NoSteps))
+    ));
 }
 
 #[test]

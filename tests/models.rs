@@ -108,6 +108,46 @@ fn stored_models_load_and_predict_as_they_did() {
     }
 }
 
+#[test]
+fn a_stored_model_whose_limits_held_in_training_only_keeps_its_predictions() {
+    let (model, held_out) = (Model::load(fixture("limited.model")).unwrap(), sample::held_out());
+    let saved_again = Model::from_bytes(&model.to_bytes(), Default::default()).unwrap();
+    let expected = std::fs::read_to_string(fixture("limited.jsonl")).unwrap();
+    assert_eq!(saved_again.config().env.cluster_fraction, 0.9);
+    assert_eq!(as_jsonl(&predictions(&saved_again, &held_out)), expected);
+
+    // A new model predicts under the rules that it was trained under.
+    let config = Config::from_toml("env.cluster_fraction = 0.9", None, Config::new).unwrap();
+    let new = Training::new(config, &sample::train()).run().unwrap();
+    let (mentions, entities) = predictions(&new, &held_out)[0].gold();
+    assert_eq!(entities.cluster_count(), (9 * mentions.len()).div_ceil(10));
+}
+
+/// Format version 1 wrote these after two epochs, and gave the predictions of an unbroken run.
+#[test]
+fn stored_checkpoints_resume_to_the_same_predictions() {
+    let trees = "agent = 'fitted-q'\nlearned_inputs = false\nfeatures.candidates.sparse = {}\n\
+        fitted = { gamma = 0.2, regressor.boosted.trees = 20 }";
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("sarsa", "epochs = 3"), ("trees", trees), ("perceptron", "agent = 'perceptron'")]
+    {
+        let (copy, train, mut resumed) = (folder.path().join(name), sample::train(), None);
+        std::fs::copy(fixture(&format!("{name}.checkpoint")), &copy).unwrap();
+        let model = Training::new(Config::from_toml(text, None, Config::new).unwrap(), &train)
+            .checkpoint(&copy, Duration::ZERO)
+            .observe(|progress| {
+                if let Progress::Resumed(epochs) = progress {
+                    resumed = Some(epochs);
+                }
+            })
+            .run();
+        let expected = std::fs::read_to_string(fixture(&format!("{name}.resumed.jsonl"))).unwrap();
+        let found = as_jsonl(&predictions(&model.unwrap(), &sample::held_out()));
+        assert_eq!((resumed, found), (Some(2), expected), "{name}");
+    }
+}
+
 /// The document with each mention an entity of its own, and every other answer removed.
 fn disguised(document: &Document, source: MentionSource) -> Document {
     let mut copy = document.clone();

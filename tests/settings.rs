@@ -14,11 +14,11 @@ fn a_setting_that_the_run_ignores_is_an_error() {
         (AgentKind::Sarsa, "folds = 3", "folds"),
         (AgentKind::QLambda, "perceptron.margin = 1.0", "perceptron"),
         (AgentKind::Perceptron, "env.reward = { difference = 'b3' }", "env.reward"),
-        (AgentKind::Pairwise, "env.step_limit = 5", "env.step_limit"),
+        (AgentKind::Pairwise, "env.reward = { difference = 'b3' }", "env.reward"),
     ] {
         let error = Config::from_toml(text, Some(agent), Config::new).unwrap_err();
         assert!(
-            matches!(error, Error::IgnoredSetting { setting, .. } if setting == name),
+            matches!(error, Error::Training(corefgym::agents::TrainingError::IgnoredSetting { setting, .. }) if setting == name),
             "{error}"
         );
     }

@@ -1,53 +1,55 @@
-//! Agents for the corefgym environment, and a runner that compares them.
+//! Reinforcement learning agents for any [`Env`](corefgym_env::Env), and a runner that compares them.
 //!
-//! A [`Policy`] acts, and an [`Agent`] learns a policy. An [`Experiment`] trains any agent over
-//! seeds and evaluates it without gold. The update rules see only a [`Task`], so they also run on
-//! problems with a known answer.
+//! There are three main items. A [`Policy`] acts, an [`Agent`] learns a policy, and an
+//! [`Experiment`] trains an agent over seeds and scores it. For an agent that learns at every step,
+//! [`OnlineAgent`] is the shortest way in.
+//!
+//! ```
+//! use corefgym_agents::{Experiment, LinearAgent, Method, TdParams};
+//! use corefgym_env::tasks::multicut::{Multicut, MulticutInstance};
+//! use corefgym_env::{Env, Score, Task};
+//!
+//! let [train, dev] = [0, 1].map(|seed| MulticutInstance::generate_many(14, 100, seed));
+//! let experiment = Experiment { rules: Multicut::default(), train: &train?, dev: &dev?, epochs: 3 };
+//! let space = experiment.rules.env(&experiment.train[0])?.feature_space();
+//! let run = experiment.train(LinearAgent::new(Method::Sarsa, TdParams::default(), space)?, 0)?;
+//! // The weight inside the clusters that it makes of unseen instances is about 31.
+//! assert!(run.curve[2].dev.is_some_and(|score| score.figure() > 28.0));
+//! # Ok::<(), corefgym_agents::Error>(())
+//! ```
 
-mod agenda;
+#![forbid(unsafe_code)]
+
 mod agent;
-mod averaging;
-mod error;
+mod baselines;
 mod experiment;
-mod fitted;
-mod interval;
+mod fitted_q;
+mod greedy;
 mod linear;
-mod merging;
-mod pairwise;
-mod perceptron;
 mod policy;
-mod schedule;
-mod stopping;
-mod task;
+mod policy_gradient;
+mod search;
 mod td;
-mod yardsticks;
+mod values;
 
-pub use agenda::{Agenda, ValueFunction};
-pub use agent::{Agent, Effort, Epoch};
-pub use averaging::PerceptronParams;
-pub use error::Error;
-pub use experiment::{Experiment, Point, Report, Run};
-pub use fitted::{
-    Approximation, Approximator, FittedAgent, FittedLearner, FittedParams, FittedQ, Simulator,
-    Trajectory, Visit,
+pub use agent::{Agent, Epoch, OnlineAgent, Stats};
+pub use baselines::{
+    HeaviestMerge, LeastRecentlyUsed, Oracle, PairwiseAgent, PerceptronAgent, PerceptronParams,
+    Random, SingleLink, same_head,
 };
-pub use interval::Interval;
-pub use linear::{LinearAgent, LinearQ};
-pub use merging::Merging;
-pub use pairwise::{PairwiseAgent, SingleLink};
-pub use perceptron::PerceptronAgent;
-pub use policy::{Policy, evaluate, play, resolve};
-pub use schedule::{Decay, Schedule};
-pub use stopping::{Greedy, Ranker, StopKind, StopRule};
-pub use task::{Exploration, Outcome, RowSize, Task};
-pub use td::{Method, TdLearner, TdParams, Traces};
-pub use yardsticks::{Oracle, Random, same_head};
+pub use corefgym_env::{Error, Rng, Scores, rand, seeded};
+pub use experiment::{
+    AgentConfig, AgentKind, Checkpoint, Experiment, Interval, LearnedValues, Overrides, Point,
+    Progress, Report, Run, StopKind, Stopping, Trainable, TrainedPolicy, Trainer, TrainingError,
+};
+pub use fitted_q::{Approximation, Approximator, FittedAgent, FittedParams, FittedQ, FittedValues};
+pub use greedy::{Greedy, StopRule};
+pub use linear::{LinearQ, LinearValues};
+pub use policy::{Policy, evaluate, evaluate_each, play, resolve};
+pub use policy_gradient::{PolicyGradientAgent, PolicyGradientParams};
+pub use search::{Search, SearchParams};
+pub use td::{Decay, LinearAgent, Method, Schedule, TdParams, Traces};
+pub use values::{Agenda, ValueFunction, uses_state_value};
 
-/// The random number generator of all agents. It gives the same numbers on every platform.
-pub type Rng = rand::rngs::Xoshiro256PlusPlus;
-
-/// A generator for one `stream` of a seed's randomness, unrelated to its other streams.
-pub fn seeded(seed: u64, stream: u64) -> Rng {
-    use rand::{RngExt, SeedableRng};
-    Rng::seed_from_u64(Rng::seed_from_u64(seed).random::<u64>() ^ stream)
-}
+/// The instance type of a task.
+type InstanceOf<T> = <<T as corefgym_env::Task>::Env as corefgym_env::Env>::Instance;

@@ -1,27 +1,34 @@
-//! The linear agents on [`CorefEnv`].
+//! Linear action values, frozen.
 
 use std::sync::Arc;
 
-use corefgym_env::{CorefEnv, LinearScorer, Row, STATE_NAMES, Schema, Scored};
+use corefgym_env::{
+    Env, FeatureSpace, LinearScorer, LinearWeights, STATE_NAMES, Schema, Valued, dot,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::merging::{STOP_WIDTH, row_size, stop_row};
-use crate::task::dot;
-use crate::{
-    Agenda, Agent, Effort, Epoch, Error, Greedy, Merging, Method, Policy, Ranker, Rng, StopRule,
-    TdLearner, TdParams, ValueFunction,
-};
+use crate::values::{SpaceCheck, write_state};
+use crate::{Error, ValueFunction};
 
-/// Linear action values: a weight for each dense column, then `Stop`'s.
+/// A weight for each feature of an action, then `Stop`'s: a bias, and one for each feature of the
+/// state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LinearQ {
-    weights: Vec<f32>,
+    pub(crate) weights: Vec<f32>,
 }
 
+/// The number of `Stop`'s weights in a [`CorefEnv`](corefgym_env::CorefEnv).
+const COREF_STOP_WIDTH: usize = 1 + STATE_NAMES.len();
+
 impl LinearQ {
-    /// These weights for the merges, with `Stop` worth 0.
+    /// These weights for the merges of a [`CorefEnv`](corefgym_env::CorefEnv), with `Stop` worth 0.
     pub fn of_merges(weights: &[f32]) -> Self {
-        Self { weights: [weights, &[0.0; STOP_WIDTH]].concat() }
+        Self { weights: [weights, &[0.0; COREF_STOP_WIDTH]].concat() }
+    }
+
+    /// The weights.
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
     }
 
     /// Each weight with its feature's name.
@@ -32,81 +39,54 @@ impl LinearQ {
 
     /// Scores merges by their own values, leaving `Stop`'s aside.
     pub fn scorer(&self, schema: &Arc<Schema>) -> Result<LinearScorer, Error> {
-        let merges = &self.weights[..self.weights.len().saturating_sub(STOP_WIDTH)];
-        Ok(LinearScorer::new(Arc::clone(schema), merges)?)
+        let merges = &self.weights[..self.weights.len().saturating_sub(COREF_STOP_WIDTH)];
+        LinearScorer::new(Arc::clone(schema), merges)
     }
 
-    /// Ranks merges by how much more than `Stop` they are worth.
-    pub fn ranker(&self, schema: &Arc<Schema>) -> Result<impl Ranker + use<>, Error> {
-        let agenda = Agenda::new(self.scorer(schema)?);
-        Ok(LinearRanker { agenda, stop: self.weights[schema.width()..].to_vec() })
+    /// Its [`ValueFunction`], for environments of this schema or [`FeatureSpace`].
+    pub fn ranker(&self, space: impl Into<FeatureSpace>) -> Result<LinearValues, Error> {
+        let space = space.into();
+        if self.weights.len() != space.action_width() + 1 + space.state_width() {
+            return Err(Error::SchemaMismatch);
+        }
+        if !self.weights.iter().all(|weight| weight.is_finite()) {
+            return Err(Error::NonFiniteWeights);
+        }
+        let (action, stop) = self.weights.split_at(space.action_width());
+        Ok(LinearValues {
+            weights: LinearWeights::new(action),
+            stop: stop.to_vec(),
+            state: vec![0.0; stop.len()],
+            check: SpaceCheck::new(space),
+        })
     }
 }
 
-struct LinearRanker {
-    agenda: Agenda<LinearScorer>,
+/// A [`LinearQ`] at work.
+#[derive(Clone, Debug)]
+pub struct LinearValues {
+    weights: LinearWeights,
     stop: Vec<f32>,
+    /// Room for the features of a state.
+    state: Vec<f32>,
+    check: SpaceCheck,
 }
 
-impl Ranker for LinearRanker {
-    fn best(&mut self, env: &CorefEnv) -> Result<Option<Scored>, Error> {
-        // With sparse candidates a step changes few rows, and a heap keeps the episode near linear.
-        let best = if env.is_sparse() {
-            self.agenda.best(env)?
-        } else {
-            self.agenda.values_mut().best(env)?
-        };
-        Ok(best.map(|best| Scored { value: best.value - dot(&self.stop, &stop_row(env)), ..best }))
-    }
-}
-
-impl ValueFunction for LinearScorer {
-    fn values(&mut self, rows: &[Row<'_>], values: &mut Vec<f32>) -> Result<(), Error> {
-        Ok(self.score(rows.iter().copied(), |_, value| values.push(value))?)
-    }
-}
-
-/// SARSA(λ) or Watkins' Q(λ) with a linear function of the schema's dense columns.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LinearAgent {
-    schema: Arc<Schema>,
-    learner: TdLearner,
-    /// Whether it has been trained with the `Stop` action. If not, its values do not say when to
-    /// stop, and it leaves that to the environment.
-    knows_stop: bool,
-}
-
-impl LinearAgent {
-    /// An agent with zero weights.
-    pub fn new(method: Method, params: TdParams, schema: Arc<Schema>) -> Result<Self, Error> {
-        let learner = TdLearner::new(method, params, row_size(&schema))?;
-        Ok(Self { schema, learner, knows_stop: false })
+impl<E: Env> ValueFunction<E> for LinearValues {
+    fn values(&mut self, env: &E, actions: &[E::Action], out: &mut Vec<f32>) -> Result<(), Error> {
+        self.check.check(env)?;
+        out.extend(actions.iter().map(|&action| self.weights.value(env, action)));
+        Ok(())
     }
 
-    /// Its action values so far.
-    pub fn q(&self) -> LinearQ {
-        LinearQ { weights: self.learner.weights().to_vec() }
-    }
-}
-
-impl Agent for LinearAgent {
-    fn learn(&mut self, epoch: &Epoch<'_>, rng: &mut Rng) -> Result<Effort, Error> {
-        let mut effort = Effort::default();
-        let Some(first) = epoch.instances.first() else { return Ok(effort) };
-        if *first.schema() != self.schema {
-            return Err(corefgym_env::Error::SchemaMismatch.into());
-        }
-        let mut task = Merging::new(epoch.rules.clone(), first)?;
-        self.knows_stop = epoch.rules.allows_stop();
-        for (done, instance) in epoch.instances.iter().enumerate() {
-            task.env.reset(instance).table.ok_or(corefgym_env::Error::NoGold)?;
-            effort += self.learner.episode(&mut task, epoch.progress(done), rng)?;
-        }
-        Ok(effort)
+    fn stop_value(&mut self, env: &E) -> f32 {
+        write_state(env, &mut self.state);
+        dot(&self.stop, &self.state)
     }
 
-    fn policy(&self) -> Result<Box<dyn Policy + '_>, Error> {
-        let rule = if self.knows_stop { StopRule::Threshold(0.0) } else { StopRule::NEVER };
-        Ok(Box::new(Greedy::new(self.q().ranker(&self.schema)?, rule)))
+    fn top(&mut self, env: &E, k: usize) -> Result<Vec<Valued<E::Action>>, Error> {
+        self.check.check(env)?;
+        let mut best = Vec::with_capacity(k.min(64));
+        env.best_actions(&mut self.weights, k, &mut best).map(|()| best)
     }
 }

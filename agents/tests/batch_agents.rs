@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use corefgym_agents::{
     Agent, Approximator, Error, Experiment, FittedAgent, FittedParams, PairwiseAgent,
-    PerceptronAgent, PerceptronParams, Ranker, evaluate, seeded,
+    PerceptronAgent, PerceptronParams, ValueFunction, evaluate, seeded,
 };
 use corefgym_env::{
     Candidates, Clustering, Column, CorefEnv, EnvConfig, Instance, Metric, Pair, RewardSpec, Rules,
@@ -81,7 +81,8 @@ fn bytes(value: &impl Serialize) -> Vec<u8> {
 fn fitted_q_learns_with_each_regressor() {
     let mlp = MlpParams { passes: 8, ..MlpParams::default() };
     let tree = Approximator::Tree(TreeParams::default());
-    for regressor in [Approximator::default(), tree, Approximator::Mlp(mlp)] {
+    let linear = Approximator::Linear(Default::default());
+    for regressor in [Approximator::default(), tree, Approximator::Mlp(mlp), linear] {
         learns_and_resumes(fitted(FittedParams::with(regressor)), Rules::default());
     }
 }
@@ -109,7 +110,8 @@ fn merges_are_valued_relative_to_a_stop_that_earns() {
     let experiment = Experiment { rules, train: &train, dev: &[], epochs: 1 };
     let agent = experiment.train(fitted(FittedParams::default()), 0).unwrap().agent;
     // At γ = 0 a merge earns nothing, while two thirds of the pairs are rightly apart at the start.
-    let value = agent.q().ranker(&schema()).unwrap().best(&env).unwrap().unwrap().value;
+    let mut values = agent.q().ranker(schema()).unwrap();
+    let value = values.best(&env).unwrap().unwrap().value - values.stop_value(&env);
     assert!((-0.8..-0.5).contains(&value), "{value}");
 }
 
@@ -137,7 +139,7 @@ fn damaged_values_never_panic() {
             damaged[at] = byte;
             let q = postcard::from_bytes::<corefgym_agents::FittedQ>(&damaged).ok();
             refused +=
-                usize::from(q.and_then(|q| q.ranker(&schema()).ok()?.best(&env).ok()).is_none());
+                usize::from(q.and_then(|q| q.ranker(schema()).ok()?.best(&env).ok()).is_none());
         }
         assert!(refused > 0);
     }

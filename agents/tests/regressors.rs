@@ -5,7 +5,7 @@ use corefgym_learn::regressor::{Input, Predictor, Regressor, Samples};
 use corefgym_learn::trees::{BoostParams, TreeParams};
 use rand::RngExt;
 
-const INPUTS: [Input; 3] = [Input::Nominal(16), Input::Level, Input::Nominal(2)];
+const INPUTS: [Input; 3] = [Input::Nominal(16), Input::Numeric, Input::Nominal(2)];
 
 fn samples(count: usize, target: impl Fn([u16; 3]) -> f32) -> Samples {
     let (mut samples, mut rng) = (Samples::new(&INPUTS), seeded(0, 0));

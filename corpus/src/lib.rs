@@ -33,6 +33,7 @@ mod scoring;
 mod source;
 mod writer;
 
+pub use corefgym_common::replace_file;
 pub use document::{Document, EmptyNode, MultiwordToken, Origin, Sentence, Word};
 pub use error::{Error, Problem, Warning};
 pub use files::{extension, is_gzip, is_stdin, read_bytes, read_stream, shown_path, stem};
@@ -44,7 +45,7 @@ pub use lock::Lock;
 pub use mention::{Mention, Node, Shape};
 pub use printable::printable;
 pub use reader::{Corpus, Reader, read, read_all};
-pub use replace::{check_model_name, check_output, replace_file, write_file};
+pub use replace::{check_model_name, check_output, write_file};
 pub use scoring::{Like, Matching, Mismatch, Report, Scoring, Singletons, score};
 pub use source::Source;
 pub use writer::{Losses, check_file_limits, write};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use crate::replace::resolve;
+use corefgym_common::resolve_link;
 
 /// The sole right to write to a path, until this is dropped or the process ends.
 ///
@@ -35,7 +35,7 @@ impl Lock {
     }
 
     fn acquire(target: &Path, lock: impl Fn(&File) -> io::Result<()>) -> io::Result<Self> {
-        let target = resolve(target)?;
+        let target = resolve_link(target)?;
         let name = [".".as_ref(), target.file_name().unwrap_or_default(), ".corefgym".as_ref()];
         let path = target.with_file_name(OsString::from_iter(name));
         loop {

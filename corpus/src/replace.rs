@@ -1,9 +1,10 @@
-//! Writing a file so that a failure or a kill loses nothing.
+//! Checking and writing output files.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use corefgym_common::{check_writable, replace_file};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use same_file::Handle;
@@ -49,19 +50,6 @@ pub fn check_model_name(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A rename ignores the old file's permissions, and so does the superuser.
-fn check_writable(file: &Path) -> io::Result<()> {
-    if fs::metadata(file)?.permissions().readonly() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    Ok(())
-}
-
-/// Through a symbolic link, it is the target that is written.
-pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
-}
-
 /// Like [`replace_file`], and compressed if the name ends in `.gz`.
 pub fn write_file(
     path: &Path,
@@ -74,32 +62,4 @@ pub fn write_file(
         let mut encoder = GzEncoder::new(out, Compression::default());
         write(&mut encoder).and_then(|()| encoder.try_finish())
     })
-}
-
-/// Lets `write` fill a file, which then replaces any at `path` whole or not at all. A read-only
-/// file is refused.
-pub fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let fill = |file: &fs::File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        write(&mut out).and_then(|()| out.flush())
-    };
-    // A device or a pipe cannot be replaced.
-    if path.exists() && !path.is_file() {
-        return fill(&fs::File::create(path)?);
-    }
-    let path = resolve(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    // Created like any other file, as a temporary one would be private to the user.
-    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
-        check_writable(&path)?;
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    fill(file.as_file())?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
 }

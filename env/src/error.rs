@@ -1,8 +1,13 @@
-//! What can go wrong in an environment.
+//! What can go wrong in an environment, or in learning from one.
+
+use std::sync::Arc;
+
+use corefgym_common::{BadParameter, memory};
 
 use crate::Action;
+use crate::tasks::stream::StreamAction;
 
-/// A refused schema, instance, configuration, action or state. Nothing changes on an error.
+/// The error of environments and agents alike. A refused action or state changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
@@ -30,10 +35,10 @@ pub enum Error {
     TooLarge { items: usize, needed: u64, limit: u64 },
 
     #[error("{count} {what} need {shortage}: use fewer")]
-    Memory { count: usize, what: &'static str, shortage: corefgym_memory::Shortage },
+    Memory { count: usize, what: &'static str, shortage: memory::Shortage },
 
-    #[error("{name} is {value}, but must be {allowed}")]
-    Parameter { name: &'static str, value: f64, allowed: &'static str },
+    #[error(transparent)]
+    Parameter(#[from] BadParameter),
 
     #[error(
         "a level reward pays an agent never to stop: turn the Stop action off, or use a difference"
@@ -43,8 +48,14 @@ pub enum Error {
     #[error("{action} is illegal: {reason}")]
     IllegalAction { action: Action, reason: Illegal },
 
-    #[error("action {action} is illegal: the mask rules it out, and {merges} merges are on offer")]
-    NotOffered { action: usize, merges: usize },
+    #[error("action {action} is illegal: the mask rules it out, and allows {offered} others")]
+    NotOffered { action: usize, offered: usize },
+
+    #[error("{action:?} is illegal at mention {position}")]
+    IllegalStreamAction { action: StreamAction, position: u32 },
+
+    #[error("a state has {found} legal actions, and the view has room for {cap}")]
+    TooManyActions { found: usize, cap: usize },
 
     #[error("no episode is under way: reset the environment first")]
     NeedsReset,
@@ -80,6 +91,43 @@ pub enum Error {
         "the stored {what} has format version {found}, and this release reads up to {supported}"
     )]
     Version { what: &'static str, found: u32, supported: u32 },
+
+    #[error(
+        "the weights diverged at step {step}: an action's value reached {value:e}, far beyond what \
+         the rewards allow. Lower alpha, or set normalize_alpha"
+    )]
+    Diverged { step: u64, value: f32 },
+
+    #[error(
+        "there is nothing to learn from: no training document has two mentions that could merge"
+    )]
+    NothingToLearn,
+
+    #[error("a sample's target is {target}, so a reward or a fitted value is not finite")]
+    NonFiniteTarget { target: f32 },
+
+    #[error("the regressor diverged, and its values are not finite: lower its rate")]
+    NonFiniteFit,
+
+    #[error("the guide `{name}` is not a field of the schema")]
+    UnknownGuide { name: String },
+
+    #[error("the schema has no nominal column `{column}` with a value `{value}`")]
+    MissingColumn { column: &'static str, value: &'static str },
+
+    #[error(transparent)]
+    Custom(CustomError),
+}
+
+/// An error of your own, from [`Error::custom`]. It equals only its clones.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct CustomError(Arc<dyn std::error::Error + Send + Sync>);
+
+impl PartialEq for CustomError {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 /// Why an action is illegal.
@@ -91,6 +139,10 @@ pub enum Illegal {
     EpisodeOver,
     #[error("the Stop action is turned off")]
     StopDisabled,
+    #[error("the Reject action is turned off")]
+    RejectDisabled,
+    #[error("a cannot-link constraint keeps these clusters apart")]
+    CannotLink,
     #[error("{0} is not a cluster's id (its first item)")]
     NoSuchCluster(u32),
     #[error("a cluster cannot merge with itself")]
@@ -100,23 +152,23 @@ pub enum Illegal {
 }
 
 impl Error {
-    /// Passes if `holds`, and otherwise names the parameter, its value and what is allowed.
-    pub fn require(
-        holds: bool,
-        name: &'static str,
-        value: f64,
-        allowed: &'static str,
-    ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::Parameter { name, value, allowed }) }
+    /// Wraps an error of your own, such as one from your environment or agent. It passes through the
+    /// runner unchanged, and [`downcast_ref`](Self::downcast_ref) gives it back.
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Custom(CustomError(error.into().into()))
     }
 
-    /// Passes if `value` is from 0 to 1.
-    pub fn require_fraction(name: &'static str, value: f64) -> Result<(), Self> {
-        Self::require((0.0..=1.0).contains(&value), name, value, "from 0 to 1")
+    /// The error that [`custom`](Self::custom) wrapped, if it has this type.
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        match self {
+            Self::Custom(CustomError(error)) => error.downcast_ref(),
+            Self::InBatch { cause, .. } => cause.downcast_ref(),
+            _ => None,
+        }
     }
 
     pub(crate) fn require_memory(count: usize, what: &'static str, bytes: u64) -> Result<(), Self> {
-        corefgym_memory::require(bytes).map_err(|shortage| Self::Memory { count, what, shortage })
+        memory::require(bytes).map_err(|shortage| Self::Memory { count, what, shortage })
     }
 
     pub(crate) fn require_length(

@@ -1,8 +1,10 @@
-//! A reinforcement learning environment for agglomerative clustering.
+//! Reinforcement learning environments for clustering.
 //!
-//! A state is a partition of an [`Instance`]'s items, an [`Action`] merges two clusters, and a
-//! [`Reward`] compares the clusters with the true ones. The crate knows nothing of language: the
-//! items may be a document's mentions, or anything else with features on its pairs.
+//! There are three main items. [`Env`] is the interface that every agent works on. [`CorefEnv`] is
+//! the main environment: a state is a partition of some items, an [`Action`] merges two clusters,
+//! and a [`Reward`] compares the clusters with the true ones. An [`Instance`] is what it is played
+//! on: the items, and features of their pairs. The crate knows nothing of language, so the items may
+//! be a document's mentions or anything else. [`tasks`] has two more environments.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -30,68 +32,38 @@
 //! # Ok::<(), corefgym_env::Error>(())
 //! ```
 
-mod action;
-mod alignment;
-mod arrays;
-mod bits;
-mod cells;
-mod column;
-mod config;
-mod counters;
-mod dense;
-mod dynamics;
+mod coref;
 mod env;
 mod error;
-mod expand;
-mod gold;
-mod graph;
-mod indexed;
 mod instance;
-mod layout;
-mod leaders;
-mod ledger;
-mod linear;
-mod memory;
 mod observation;
-mod pack;
-mod partition;
-mod planes;
-mod profiles;
-mod rank;
 pub mod reward;
-mod row;
-mod scan;
-mod schema;
-mod scorer;
-mod shortlist;
-mod sparse;
-mod state;
-mod stored;
-mod sum;
-mod tally;
-mod transition;
-mod vector;
-mod view;
+pub mod tasks;
+mod vector_kernels;
+mod versioned;
 
 #[cfg(target_endian = "big")]
 compile_error!("packed rows are little-endian");
 
-pub use action::{Action, Pair, Slot};
-pub use arrays::PairValues;
-pub use column::{Aggregate, Column, Domain, MAX_NOMINAL_VALUES, Scope};
-pub use config::{EnvConfig, RewardSpec, Rules, clusters_at_fraction};
-pub use corefgym_metrics::{Clustering, Singletons};
-pub use env::{Changes, CorefEnv, Mark, Start, Step};
-pub use error::{Error, Illegal};
-pub use indexed::{IndexedEnv, Outcome, Reset, Snapshot};
-pub use instance::{Candidates, DEFAULT_MEMORY_LIMIT, Instance, InstanceBuilder};
-pub use observation::STATE_NAMES;
-pub use rank::Rank;
-pub use reward::{Metric, Reward, Similarity};
-pub use row::Row;
-pub use schema::{Field, Schema};
-pub use scorer::{LinearScorer, Scored};
-pub use state::State;
-pub use transition::{NewPairs, Table, Transition};
-pub use vector::{Autoreset, Batch, VecEnv};
-pub use view::{ObservationBuffers, Observations, View};
+pub use coref::{
+    Action, Changes, CorefEnv, EnvConfig, Pair, Partition, RewardSpec, Rules, STATE_NAMES, Start,
+    State, Step, clusters_at_fraction,
+};
+pub use corefgym_common::{BadParameter, Rng, seeded};
+pub use corefgym_metrics::{Clustering, Scores, Singletons};
+pub use env::{
+    ActionQueue, Env, EpisodeEnd, FeatureSpace, LinearWeights, MeanReturn, Score, Slot, Slots,
+    StateId, StepResult, Task, TopActions, Valued, dot,
+};
+pub use error::{CustomError, Error, Illegal};
+pub use instance::{
+    Aggregate, Candidates, Column, DEFAULT_MEMORY_LIMIT, Domain, Field, Instance, InstanceBuilder,
+    MAX_NOMINAL_VALUES, PairValues, Schema, Scope,
+};
+pub use observation::{
+    Autoreset, Batch, GraphView, IndexedEnv, Layout, ListView, MergingEnv, ObservationBuffers,
+    Observations, Observer, Outcome, Reset, Restore, Row, Snapshot, VecEnv, View,
+};
+pub use rand;
+pub use reward::{Metric, NewPairs, Reward, Similarity, Table, Transition};
+pub use vector_kernels::argmax::{LinearScorer, Rank, Scored};

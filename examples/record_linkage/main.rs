@@ -16,8 +16,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use corefgym::agents::{
-    Decay, Experiment, Greedy, LinearAgent, LinearQ, Method, Ranker, Schedule, StopRule, TdParams,
-    resolve, seeded,
+    Decay, Experiment, Greedy, LinearAgent, LinearQ, Method, Schedule, StopRule, TdParams,
+    ValueFunction, resolve, seeded,
 };
 use corefgym::env::{CorefEnv, Instance, Rules};
 use corefgym::metrics::{Contingency, Measures};

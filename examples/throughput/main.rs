@@ -27,13 +27,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .collect::<Result<Vec<_>, _>>()?;
     instances.retain(|instance| instance.len() > 1);
 
-    let mut task = workloads::new_task(instances.first().ok_or("no document has two mentions")?)?;
+    let mut env = workloads::new_env(instances.first().ok_or("no document has two mentions")?)?;
     let mut rng = seeded(0, 0);
     let mut rates = Vec::new();
     for (name, pass) in workloads::WORKLOADS {
         let (start, mut steps) = (Instant::now(), 0);
         while start.elapsed() < TIME_EACH {
-            steps += pass(&mut task, &instances, &mut rng)?;
+            steps += pass(&mut env, &instances, &mut rng)?;
         }
         rates.push(format!("\"{name}\": {:.0}", steps as f64 / start.elapsed().as_secs_f64()));
     }

@@ -1,29 +1,29 @@
 //! The three timed workloads. Every pair of clusters is an action, an episode is n / 2 merges, the
 //! reward is the Rand index difference, and resets are included.
 
-use corefgym::agents::{Error, Merging, Method, Rng, Schedule, TdLearner, TdParams};
-use corefgym::env::{EnvConfig, Instance, LinearScorer, Metric, RewardSpec};
+use corefgym::agents::{Error, LinearAgent, Method, Rng, Schedule, TdParams};
+use corefgym::env::{CorefEnv, Env, EnvConfig, Instance, LinearScorer, Metric, RewardSpec};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
 /// One pass over some instances, which returns its steps.
-pub type Workload = fn(&mut Merging, &[Instance], &mut Rng) -> Result<u64, Error>;
+pub type Workload = fn(&mut CorefEnv, &[Instance], &mut Rng) -> Result<u64, Error>;
 
 pub const WORKLOADS: [(&str, Workload); 3] = [("step", step), ("greedy", greedy), ("sarsa", sarsa)];
 
-pub fn new_task(instance: &Instance) -> Result<Merging, Error> {
+pub fn new_env(instance: &Instance) -> Result<CorefEnv, Error> {
     let config = EnvConfig {
         reward: RewardSpec::Difference(Metric::RandIndex),
         stop_action: false,
         cluster_fraction: 0.5,
         ..EnvConfig::default()
     };
-    Merging::new(config.rules()?, instance)
+    Ok(CorefEnv::new(config.rules()?, instance))
 }
 
 /// Uniformly random merges. Each step brings the row of every changed action up to date.
-fn step(task: &mut Merging, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
-    let (env, mut steps) = (&mut task.env, 0);
+fn step(env: &mut CorefEnv, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
+    let mut steps = 0;
     for instance in instances {
         env.reset(instance);
         while let Some(action) = env.random_merge(rng) {
@@ -35,8 +35,8 @@ fn step(task: &mut Merging, instances: &[Instance], rng: &mut Rng) -> Result<u64
 }
 
 /// The best merge under linear weights, drawn from N(0, 1) for each pass.
-fn greedy(task: &mut Merging, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
-    let (env, mut steps) = (&mut task.env, 0);
+fn greedy(env: &mut CorefEnv, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
+    let mut steps = 0;
     let weights: Vec<f32> = (0..env.schema().width()).map(|_| rng.sample(StandardNormal)).collect();
     let mut scorer = LinearScorer::new(env.instance().schema().clone(), &weights)?;
     for instance in instances {
@@ -50,12 +50,12 @@ fn greedy(task: &mut Merging, instances: &[Instance], rng: &mut Rng) -> Result<u
 }
 
 /// SARSA(λ), from zero weights at each pass.
-fn sarsa(task: &mut Merging, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
+fn sarsa(env: &mut CorefEnv, instances: &[Instance], rng: &mut Rng) -> Result<u64, Error> {
     let params = TdParams { alpha: Schedule::Constant(0.002), ..TdParams::paper() };
-    let (mut learner, mut steps) = (TdLearner::new(Method::Sarsa, params, task.size())?, 0);
+    let (mut agent, mut steps) = (LinearAgent::new(Method::Sarsa, params, env.feature_space())?, 0);
     for instance in instances {
-        task.env.reset(instance);
-        steps += learner.episode(task, 0.0, rng)?.steps;
+        env.reset(instance);
+        steps += agent.episode(env, 0.0, rng)?.steps;
     }
     Ok(steps)
 }

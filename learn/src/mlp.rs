@@ -3,14 +3,14 @@
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use crate::Rng;
 use crate::net::{self, Batch, Minibatches, Net};
 use crate::regressor::{BadParameter, Input, Predictor, Regressor, Samples};
+use corefgym_common::Rng;
 
 /// Samples in each step of Adam.
 const MINIBATCH: usize = 64;
 
-/// A level that barely varies in the first samples is not magnified as if it never would.
+/// A number that barely varies in the first samples is not magnified as if it never would.
 const LEAST_DEVIATION: f32 = 0.03 * u16::MAX as f32;
 
 /// A ReLU network, fitted by Adam. Each fit goes on from the previous one's weights.
@@ -41,11 +41,11 @@ pub struct Mlp {
     net: Net,
 }
 
-/// Between a sample and the network: codes are one-hot, and levels and targets are standardised.
+/// Between a sample and the network: codes are one-hot, and numbers and targets are standardised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Encoding {
     inputs: Vec<Input>,
-    levels: Vec<Spread>,
+    numbers: Vec<Spread>,
     target: Spread,
 }
 
@@ -72,7 +72,7 @@ impl Encoding {
     fn width(&self) -> usize {
         let width = |input: &Input| match *input {
             Input::Nominal(values) => usize::from(values.max(1)),
-            Input::Level => 1,
+            Input::Numeric => 1,
         };
         self.inputs.iter().map(width).sum()
     }
@@ -80,11 +80,11 @@ impl Encoding {
     fn encode(&self, field: impl Fn(usize) -> u16, active: &mut Vec<net::Input>) {
         let mut offset = 0;
         active.clear();
-        active.extend(self.inputs.iter().zip(&self.levels).enumerate().map(
-            |(at, (input, level))| {
+        active.extend(self.inputs.iter().zip(&self.numbers).enumerate().map(
+            |(at, (input, number))| {
                 let (width, code, value) = match *input {
                     Input::Nominal(values) => (u32::from(values.max(1)), u32::from(field(at)), 1.0),
-                    Input::Level => (1, 0, level.standardise(field(at).into())),
+                    Input::Numeric => (1, 0, number.standardise(field(at).into())),
                 };
                 offset += width;
                 (offset - width + code.min(width - 1), value)
@@ -100,8 +100,8 @@ impl MlpParams {
             Spread::of(column, LEAST_DEVIATION)
         };
         let inputs = samples.inputs().to_vec();
-        let levels = (0..inputs.len()).map(spread).collect();
-        let encoding = Encoding { inputs, levels, target: Spread { mean: 0.0, deviation: 1.0 } };
+        let numbers = (0..inputs.len()).map(spread).collect();
+        let encoding = Encoding { inputs, numbers, target: Spread { mean: 0.0, deviation: 1.0 } };
         let widths: Vec<_> = self.hidden.iter().map(|&width| width.into()).chain([1]).collect();
         Mlp { net: Net::new(encoding.width(), &widths, rng), encoding }
     }
@@ -175,8 +175,8 @@ impl TryFrom<(Encoding, Net)> for Mlp {
 
     fn try_from((encoding, net): (Encoding, Net)) -> Result<Self, Self::Error> {
         let is_sound = |it: &Spread| it.mean.is_finite() && it.deviation.is_normal();
-        let fits = encoding.levels.len() == encoding.inputs.len()
-            && encoding.levels.iter().chain([&encoding.target]).all(is_sound)
+        let fits = encoding.numbers.len() == encoding.inputs.len()
+            && encoding.numbers.iter().chain([&encoding.target]).all(is_sound)
             && (net.inputs(), net.outputs()) == (encoding.width(), 1);
         if fits { Ok(Self { encoding, net }) } else { Err("a network does not fit its inputs") }
     }

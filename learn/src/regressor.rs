@@ -1,5 +1,6 @@
 //! Weighted regression on rows of 16-bit fields.
 
+pub use corefgym_common::BadParameter;
 use serde::{Deserialize, Serialize};
 
 /// What one field of a row holds.
@@ -8,7 +9,8 @@ pub enum Input {
     /// A code below this number of values, which is at most 16.
     Nominal(u8),
     /// A number from 0 to 65,535.
-    Level,
+    #[serde(rename = "Level")]
+    Numeric,
 }
 
 /// Rows, each with a target and a weight.
@@ -112,27 +114,4 @@ pub trait Predictor: Clone + Send + Sync {
 
     /// Appends a value for each of `rows`, whose fields `field` reads by index.
     fn predict<R>(&self, rows: &[R], field: impl Fn(&R, usize) -> u16, values: &mut Vec<f32>);
-}
-
-/// A regressor's parameter that is out of range.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("{name} is {value}, but must be {allowed}")]
-pub struct BadParameter {
-    /// The parameter.
-    pub name: &'static str,
-    /// Its value.
-    pub value: f64,
-    /// Its range, in words.
-    pub allowed: &'static str,
-}
-
-impl BadParameter {
-    pub(crate) fn unless(
-        holds: bool,
-        name: &'static str,
-        value: impl Into<f64>,
-        allowed: &'static str,
-    ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self { name, value: value.into(), allowed }) }
-    }
 }

@@ -4,8 +4,8 @@
 //! use corefgym_learn::regressor::{Input, Predictor, Regressor, Samples};
 //! use corefgym_learn::trees::TreeParams;
 //!
-//! let mut samples = Samples::new(&[Input::Level]);
-//! (0..40).for_each(|level| samples.push([level], f32::from(level >= 25), 1.0));
+//! let mut samples = Samples::new(&[Input::Numeric]);
+//! (0..40).for_each(|number| samples.push([number], f32::from(number >= 25), 1.0));
 //! let tree = TreeParams::default().fit(&samples, None, 0);
 //!
 //! let mut values = Vec::new();

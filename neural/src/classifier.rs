@@ -1,7 +1,7 @@
 //! The type classifier. It reads one mention, and predicts its entity type and whether its entity
 //! has an earlier and a later mention.
 
-use corefgym_learn::Rng;
+use corefgym_common::Rng;
 use corefgym_learn::net::Net;
 use ndarray::Array2;
 

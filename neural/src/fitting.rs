@@ -1,6 +1,6 @@
 //! What the networks share: their parameters, learning-rate schedule, dropout and losses.
 
-use corefgym_learn::Rng;
+use corefgym_common::Rng;
 use corefgym_learn::net::{self, Input, Minibatches, Net, Trainer};
 use corefgym_learn::regressor::BadParameter;
 use rand::RngExt;
@@ -24,19 +24,12 @@ pub struct NetParams {
 
 impl NetParams {
     pub(crate) fn check(&self) -> Result<(), corefgym_env::Error> {
-        use corefgym_env::Error;
-        let named =
-            |BadParameter { name, value, allowed }| Error::Parameter { name, value, allowed };
-        net::check_hidden(self.hidden.iter().copied()).map_err(named)?;
-        net::check_rates(self.rate, self.weight_decay).map_err(named)?;
+        net::check_hidden(self.hidden.iter().copied())?;
+        net::check_rates(self.rate, self.weight_decay)?;
         let is_modest = (1..=1000).contains(&self.epochs);
-        Error::require(is_modest, "a network's epochs", self.epochs.into(), "from 1 to 1,000")?;
-        Error::require(
-            (0.0..1.0).contains(&self.dropout),
-            "dropout",
-            self.dropout.into(),
-            "from 0 to below 1",
-        )
+        BadParameter::unless(is_modest, "a network's epochs", self.epochs, "from 1 to 1,000")?;
+        let is_fraction = (0.0..1.0).contains(&self.dropout);
+        Ok(BadParameter::unless(is_fraction, "dropout", self.dropout, "from 0 to below 1")?)
     }
 
     /// Trains a new network. `learn` adds the gradients of one batch of the shuffled `examples`.

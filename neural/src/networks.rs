@@ -53,8 +53,7 @@ impl Default for NetworkParams {
 impl NetworkParams {
     /// Passes if every parameter is in range.
     pub fn check(&self) -> Result<(), corefgym_env::Error> {
-        use corefgym_env::Error;
-        Error::require_fraction("least_chance", self.min_probability.into())?;
+        corefgym_env::BadParameter::unless_fraction("least_chance", self.min_probability)?;
         self.typer.check().and(self.linker.check())
     }
 }

@@ -6,7 +6,7 @@
 use std::borrow::Borrow;
 use std::ops::Range;
 
-use corefgym_learn::Rng;
+use corefgym_common::Rng;
 use corefgym_learn::net::Net;
 use hashbrown::HashMap;
 use ndarray::Array2;

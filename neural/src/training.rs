@@ -3,9 +3,9 @@
 //! An agent must learn from scores that are as uncertain as those of new documents, so each
 //! training document is scored by networks that were trained without it.
 
+use corefgym_common::{seeded, try_map};
 use corefgym_corpus::{Document, Mention};
 use corefgym_env::{Clustering, Instance};
-use corefgym_learn::{seeded, try_map};
 use rayon::prelude::*;
 
 use crate::columns::Scored;
@@ -79,7 +79,8 @@ impl Networks {
         seed: u64,
     ) -> Result<(Self, Vec<Instance>), Error> {
         params.check()?;
-        corefgym_env::Error::require(folds >= 2, "folds", folds as f64, "at least 2")?;
+        corefgym_env::BadParameter::unless(folds >= 2, "folds", folds as f64, "at least 2")
+            .map_err(corefgym_env::Error::from)?;
         let mut annotated = try_map(problems, |(document, mentions)| {
             TrainingDocument::new(featurizer, document, mentions)
         })?;

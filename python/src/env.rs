@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use corefgym::env::{self, Action, EnvConfig, IndexedEnv, Reset, View};
+use corefgym::env::{self, EnvConfig, IndexedEnv, Reset, View};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -131,8 +131,8 @@ impl Env {
 
     fn reward_of(&self, action: i64) -> Result<f64> {
         let (env, index) = (&self.inner, action_index(action));
-        let action = env.view().merge(index).or((index == env.stop()).then_some(Action::Stop));
-        let action = action.ok_or_else(|| Error::value("that action is not on offer"))?;
+        let action =
+            env.action(index).ok_or_else(|| Error::value("that action is not on offer"))?;
         Ok(env.episode().reward_of(action)?)
     }
 

@@ -74,11 +74,25 @@ impl From<corpus::Error> for Error {
 
 impl From<resolver::Error> for Error {
     fn from(error: resolver::Error) -> Self {
-        match &error {
-            resolver::Error::File { problem: resolver::FileProblem::Io(cause), .. } => {
+        match error {
+            resolver::Error::Training(cause) => cause.into(),
+            resolver::Error::File { problem: resolver::FileProblem::Io(ref cause), .. } => {
                 Self::os(cause, &error)
             }
-            resolver::Error::Toml(_) => Self(PyValueError::new_err(printable(error, &['\n']))),
+            _ => Self::value(error),
+        }
+    }
+}
+
+impl From<agents::TrainingError> for Error {
+    fn from(error: agents::TrainingError) -> Self {
+        match &error {
+            agents::TrainingError::File { problem: resolver::FileProblem::Io(cause), .. } => {
+                Self::os(cause, &error)
+            }
+            agents::TrainingError::Toml(_) => {
+                Self(PyValueError::new_err(printable(error, &['\n'])))
+            }
             _ => Self::value(error),
         }
     }
@@ -95,7 +109,6 @@ macro_rules! value_errors {
 }
 
 value_errors!(
-    agents::Error,
     corpus::Mismatch,
     corpus::data::LocateError,
     features::FeatureError,

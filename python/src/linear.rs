@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use corefgym::agents::{Experiment, Greedy, LinearAgent, LinearQ, Method, StopRule};
+use corefgym::agents::{Greedy, LearnedValues, LinearQ, StopRule, TrainedPolicy, Trainer};
 use corefgym::env::{self, Schema};
-use corefgym::resolver::{AgentKind, Config, Stopping};
+use corefgym::resolver::{AgentKind, Config};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -32,10 +32,9 @@ pub fn fit_linear(
     settings: Settings,
 ) -> Result<(String, Vec<(String, f32)>)> {
     let (config, train, dev) = (settings.config()?, inner(&train), inner(&dev));
-    let method = [(AgentKind::Sarsa, Method::Sarsa), (AgentKind::QLambda, Method::QLambda)]
-        .into_iter()
-        .find_map(|(kind, method)| (kind == config.agent).then_some(method))
-        .ok_or_else(|| Error::value("the agent must be sarsa or q-lambda"))?;
+    if !matches!(config.agent, AgentKind::Sarsa | AgentKind::QLambda) {
+        return Err(Error::value("the agent must be sarsa or q-lambda"));
+    }
     let default = Config::default();
     if (&config.features, config.mentions, config.learned_inputs)
         != (&default.features, default.mentions, default.learned_inputs)
@@ -46,20 +45,11 @@ pub fn fit_linear(
     }
     let schema = Arc::clone(train.first().ok_or(env::Error::NoInstances)?.schema());
     background::run(py, move |interrupt| {
-        let (rules, epochs) = (config.env.rules()?, config.epochs);
-        let experiment = Experiment { rules, train: &train, dev: &[], epochs };
-        let mut agent = LinearAgent::new(method, config.linear, Arc::clone(&schema))?;
-        for epoch in 0..epochs {
-            interrupt.check();
-            experiment.epoch(&mut agent, config.seed, epoch)?;
-        }
-        let (q, tuning) = (agent.q(), if dev.is_empty() { &train } else { &dev });
-        let stop = match config.stop {
-            Stopping::Fixed(rule) => rule,
-            Stopping::Tune(kind) => {
-                kind.tune(|| q.ranker(&schema), tuning, config.env.singletons)?.0
-            }
-        };
+        let agent = config.agent_config();
+        agent.check_reward()?;
+        let trainer = Trainer::new(&agent, config.rules()?, &train).dev(&dev);
+        let TrainedPolicy { values, stop, .. } = trainer.observe(|_| interrupt.check()).run()?;
+        let LearnedValues::Linear(q) = values else { unreachable!("both agents are linear") };
         let weights = q.named_weights(&schema);
         Ok((serde_json::to_string(&Stored { version: VERSION, schema, q, stop })?, weights))
     })
@@ -77,6 +67,6 @@ pub fn run_linear<'py>(
     }
     resolve_all(py, instances, move |theirs| match *theirs == schema {
         true => Ok(Greedy::new(q.ranker(&schema)?, stop)),
-        false => Err(env::Error::SchemaMismatch.into()),
+        false => Err(env::Error::SchemaMismatch),
     })
 }

@@ -39,6 +39,7 @@ impl<'py> Arrays<'py> {
             clusters: self.clusters.readwrite().as_slice_mut()?,
             mask: self.mask.readwrite().as_slice_mut()?,
             state: self.state.readwrite().as_slice_mut()?,
+            ..Observations::default()
         })
     }
 

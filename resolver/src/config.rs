@@ -1,31 +1,16 @@
 //! Everything that decides a training run, apart from its documents.
 
-use corefgym_agents::{FittedParams, PerceptronParams, StopKind, StopRule, TdParams};
-use corefgym_env::{EnvConfig, Metric, RewardSpec, Singletons};
+use corefgym_agents::{
+    AgentConfig, AgentKind, FittedParams, Overrides, PerceptronParams, PolicyGradientParams,
+    SearchParams, StopKind, StopRule, Stopping, TdParams,
+};
+use corefgym_env::{BadParameter, EnvConfig, Metric, RewardSpec, Rules, Singletons};
 use corefgym_features::{CandidateRule, FeatureConfig, SparseRule};
+use corefgym_neural::BEST_LINK_FIELD;
 use serde::{Deserialize, Serialize};
-use toml::{Table, Value};
+use toml::Table;
 
 use crate::{DetectorParams, Error, NetworkParams};
-
-const VERSION: u32 = 1;
-
-/// A built-in agent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum AgentKind {
-    /// Linear SARSA(λ).
-    #[default]
-    Sarsa,
-    /// Linear Watkins Q(λ).
-    QLambda,
-    /// Fitted Q-iteration. By default it reads learned link scores.
-    FittedQ,
-    /// Stoyanov and Eisner's easy-first perceptron.
-    Perceptron,
-    /// Reconcile's pairwise perceptron, with single-link clustering.
-    Pairwise,
-}
 
 /// Where the mentions to cluster come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,18 +23,8 @@ pub enum MentionSource {
     Predicted,
 }
 
-/// When the trained policy stops. In TOML: `{ tune = "threshold" }` or `{ fixed = { fraction = 0.8 } }`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stopping {
-    /// By the rule of this kind that scores best on the dev documents or, without any, on every
-    /// tenth training document, which is then not trained on.
-    Tune(StopKind),
-    /// By this rule.
-    Fixed(StopRule),
-}
-
-/// The settings of a training run. A model keeps them.
+/// The settings of a training run: an [`AgentConfig`], and how documents become its instances. A model
+/// keeps them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -61,7 +36,8 @@ pub struct Config {
     pub seed: u64,
     /// Passes over the training documents.
     pub epochs: u32,
-    /// When the trained policy stops.
+    /// When the trained policy stops. A rule is tuned on the dev documents or, without any, on every
+    /// tenth training document, which is then not trained on.
     pub stop: Stopping,
     /// The mentions to train on. Only a model trained on predicted ones can find its own.
     pub mentions: MentionSource,
@@ -71,9 +47,13 @@ pub struct Config {
     /// The parts into which the training documents are split, so that each one's mentions and
     /// scores come from networks that have not seen it.
     pub folds: usize,
+    /// Whether `env.cluster_fraction` and `env.step_limit` ended the training episodes only. That is
+    /// so of models that were stored in format version 1.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub limited_in_training_only: bool,
     /// The features and the candidate pairs.
     pub features: FeatureConfig,
-    /// The reward, and how training episodes end.
+    /// The reward, and how episodes end.
     pub env: EnvConfig,
     /// The parameters of `sarsa` and `q-lambda`.
     pub linear: TdParams,
@@ -81,6 +61,10 @@ pub struct Config {
     pub fitted: FittedParams,
     /// The parameters of `perceptron` and `pairwise`.
     pub perceptron: PerceptronParams,
+    /// The parameters of `policy-gradient`, if that is the agent.
+    pub policy_gradient: Option<PolicyGradientParams>,
+    /// The parameters of `search`, if that is the agent.
+    pub search: Option<SearchParams>,
     /// The parameters of the learned inputs.
     pub networks: NetworkParams,
     /// The parameters of mention detection.
@@ -96,61 +80,106 @@ impl Default for Config {
 impl Config {
     /// The best settings known for an agent.
     pub fn new(agent: AgentKind) -> Self {
-        let linear = Self {
-            version: VERSION,
-            agent,
-            seed: 0,
-            epochs: 20,
-            stop: Stopping::Tune(StopKind::Threshold),
-            mentions: MentionSource::Gold,
-            learned_inputs: false,
-            folds: 5,
-            features: FeatureConfig::default(),
-            env: EnvConfig::default(),
-            linear: TdParams::default(),
-            fitted: FittedParams::default(),
-            perceptron: PerceptronParams::default(),
-            networks: NetworkParams::default(),
-            detector: DetectorParams::default(),
-        };
-        match agent {
-            AgentKind::Sarsa | AgentKind::QLambda => linear,
-            AgentKind::Perceptron | AgentKind::Pairwise => Self { epochs: 5, ..linear },
-            AgentKind::FittedQ => Self {
-                epochs: 2,
-                env: EnvConfig {
-                    reward: RewardSpec::Difference(Metric::Conll),
-                    ..EnvConfig::default()
-                },
-                stop: Stopping::Fixed(StopRule::Threshold(0.0)),
-                learned_inputs: true,
-                features: FeatureConfig {
-                    candidates: CandidateRule::Sparse(SparseRule::default()),
-                    ..FeatureConfig::default()
-                },
-                ..linear
+        let plain = Self::plain(AgentConfig::new(agent));
+        if agent != AgentKind::FittedQ {
+            return plain;
+        }
+        Self {
+            epochs: 2,
+            env: EnvConfig {
+                reward: RewardSpec::Difference(Metric::Conll),
+                ..EnvConfig::default()
             },
+            stop: Stopping::Fixed(StopRule::Threshold(0.0)),
+            learned_inputs: true,
+            features: FeatureConfig {
+                candidates: CandidateRule::Sparse(SparseRule::default()),
+                ..FeatureConfig::default()
+            },
+            ..plain
         }
     }
 
     /// The paper's settings for an agent, to the letter. The linear agents diverge under them.
     pub fn paper(agent: AgentKind) -> Self {
-        let fraction = 0.8;
-        let reward = RewardSpec::Difference(Metric::RandIndex);
+        Self::plain(AgentConfig::paper(agent))
+    }
+
+    /// An agent on the paper's features of all pairs of gold mentions.
+    pub fn plain(config: AgentConfig) -> Self {
+        let AgentConfig {
+            version,
+            agent,
+            seed,
+            epochs,
+            stop,
+            env,
+            linear,
+            fitted,
+            perceptron,
+            policy_gradient,
+            search,
+        } = config;
         Self {
-            stop: Stopping::Fixed(StopRule::Fraction(fraction)),
-            env: EnvConfig {
-                reward,
-                stop_action: false,
-                cluster_fraction: fraction,
-                ..EnvConfig::default()
-            },
+            version,
+            agent,
+            seed,
+            epochs,
+            stop,
+            env,
+            linear,
+            fitted,
+            perceptron,
+            policy_gradient,
+            search,
+            mentions: MentionSource::Gold,
             learned_inputs: false,
+            folds: 5,
+            limited_in_training_only: false,
             features: FeatureConfig::default(),
-            linear: TdParams::paper(),
-            fitted: FittedParams::paper(),
-            perceptron: PerceptronParams::paper(),
-            ..Self::new(agent)
+            networks: NetworkParams::default(),
+            detector: DetectorParams::default(),
+        }
+    }
+
+    /// The settings of its agent. With learned inputs, the link scores guide fitted-Q's first rollouts.
+    pub fn agent_config(&self) -> AgentConfig {
+        let Self {
+            version,
+            agent,
+            seed,
+            epochs,
+            stop,
+            env,
+            linear,
+            mut fitted,
+            perceptron,
+            policy_gradient,
+            search,
+            ..
+        } = self.clone();
+        fitted.guide = fitted.guide.or(self.learned_inputs.then(|| BEST_LINK_FIELD.into()));
+        AgentConfig {
+            version,
+            agent,
+            seed,
+            epochs,
+            stop,
+            env,
+            linear,
+            fitted,
+            perceptron,
+            policy_gradient,
+            search,
+        }
+    }
+
+    /// The rules of its episodes, in training, tuning and prediction alike.
+    pub fn rules(&self) -> Result<Rules, corefgym_env::Error> {
+        let env = EnvConfig { reject_action: false, ..self.env.clone() };
+        match self.limited_in_training_only {
+            true => EnvConfig { cluster_fraction: 0.0, step_limit: None, ..env }.rules(),
+            false => env.rules(),
         }
     }
 
@@ -194,73 +223,41 @@ impl Config {
         mentions: Option<MentionSource>,
         preset: impl Fn(AgentKind) -> Self,
     ) -> Result<Self, Error> {
-        let given: Table = text.parse()?;
-        // A later version may have keys that this one does not know, and that is the better message.
-        if let Some(found) =
-            given.get("version").and_then(Value::as_integer).and_then(|it| it.try_into().ok())
-        {
-            check_version(found)?;
-        }
-        // Read on its own, the text gives errors that point to their line.
-        let named: Self = toml::from_str(text)?;
+        let (overrides, named) = Overrides::parse::<Self>(text)?;
         let agent = agent.unwrap_or(named.agent);
         let mut base = preset(agent);
-        if let Some(mentions) =
-            mentions.or(given.contains_key("mentions").then_some(named.mentions))
-        {
+        if let Some(mentions) = mentions.or(overrides.has("mentions").then_some(named.mentions)) {
             base = base.with_mentions(mentions);
         }
-        if given.contains_key("learned_inputs") && !named.learned_inputs {
+        if overrides.has("learned_inputs") && !named.learned_inputs {
             base = base.without_learned_inputs();
         }
-        let mut merged: Table = base.to_toml().parse()?;
-        // A model stores every setting, used or not, and that complete form is nobody's mistake.
-        let is_complete = merged.keys().all(|key| given.contains_key(key));
-        for (key, value) in given.clone() {
-            match (merged.get_mut(&key), value) {
-                (Some(Value::Table(section)), Value::Table(entries)) if key != "stop" => {
-                    section.extend(entries)
-                }
-                (_, value) => drop(merged.insert(key, value)),
-            }
+        let mut config = Self { agent, mentions: base.mentions, ..overrides.apply(&base)? };
+        // The state vector tells too little of the links that are left for its value to stop by.
+        let has_own_stop = config.stop == Stopping::Fixed(StopRule::Threshold(0.0));
+        if has_own_stop && !overrides.has("stop") && config.agent_config().has_state_value() {
+            config.stop = Stopping::Tune(StopKind::Threshold);
         }
-        let config = Self { agent, mentions: base.mentions, ..merged.try_into()? };
         config.check()?;
-        if !is_complete {
-            // A text for predicted mentions may keep its detector when they are overridden.
-            let has_detector =
-                [named.mentions, config.mentions].contains(&MentionSource::Predicted);
-            let is_given = |(setting, _): &(&str, _)| match setting.split_once('.') {
-                Some((section, key)) => given.get(section).is_some_and(|it| it.get(key).is_some()),
-                None => given.contains_key(*setting),
-            };
-            if let Some((setting, read)) = config.ignored(has_detector).find(is_given) {
-                return Err(Error::IgnoredSetting { setting, read });
-            }
-        }
+        // A text for predicted mentions may keep its detector when they are overridden.
+        let has_detector = [named.mentions, config.mentions].contains(&MentionSource::Predicted);
+        overrides.refuse(&base, config.ignored(has_detector))?;
         Ok(config)
     }
 
     /// The settings that this run does not read, each with the runs that do.
     fn ignored(&self, has_detector: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
-        use AgentKind::{FittedQ, Pairwise, Perceptron, QLambda, Sarsa};
-        let is_supervised = matches!(self.agent, Perceptron | Pairwise);
-        let (plays, players) = (self.agent != Pairwise, "by agents other than pairwise");
         let has_folds = self.learned_inputs || has_detector;
-        [
-            ("linear", matches!(self.agent, Sarsa | QLambda), "by sarsa and q-lambda"),
-            ("fitted", self.agent == FittedQ, "by fitted-q"),
-            ("perceptron", is_supervised, "by perceptron and pairwise"),
+        let own = [
             ("networks", self.learned_inputs, "with learned_inputs = true"),
             ("detector", has_detector, "with predicted mentions"),
             ("folds", has_folds, "with learned inputs or predicted mentions"),
-            ("env.reward", !is_supervised, "by sarsa, q-lambda and fitted-q"),
-            ("env.stop_action", plays, players),
-            ("env.cluster_fraction", plays, players),
-            ("env.step_limit", plays, players),
-        ]
-        .into_iter()
-        .filter_map(|(setting, is_read, read)| (!is_read).then_some((setting, read)))
+            ("limited_in_training_only", false, "from stored models"),
+        ];
+        let own = own
+            .into_iter()
+            .filter_map(|(setting, is_read, read)| (!is_read).then_some((setting, read)));
+        self.agent_config().ignored().chain(own)
     }
 
     /// The settings that a run reads, as TOML for a person to see and edit.
@@ -285,53 +282,16 @@ impl Config {
 
     /// Passes if every setting is in range.
     pub fn check(&self) -> Result<(), Error> {
-        check_version(self.version)?;
-        let require = corefgym_env::Error::require;
-        require(
-            (1..=100_000).contains(&self.epochs),
-            "epochs",
-            self.epochs.into(),
-            "from 1 to 100,000",
+        self.agent_config().check()?;
+        BadParameter::unless(
+            (2..=100).contains(&self.folds),
+            "folds",
+            self.folds as f64,
+            "from 2 to 100",
         )?;
-        require((2..=100).contains(&self.folds), "folds", self.folds as f64, "from 2 to 100")?;
-        if let Stopping::Fixed(rule) = self.stop {
-            rule.check()?;
-        }
-        self.env.rules()?;
-        self.linear.check()?;
-        self.fitted.check()?;
-        self.perceptron.check()?;
         self.networks.check()?;
         Ok(self.detector.check()?)
     }
 }
 
-fn check_version(found: u32) -> Result<(), Error> {
-    if (1..=VERSION).contains(&found) {
-        Ok(())
-    } else {
-        Err(Error::ConfigVersion { found, supported: VERSION })
-    }
-}
-
-/// Reads and shows an enum by the names that it has in TOML.
-macro_rules! by_name {
-    ($($name:ty),+) => {$(
-        impl std::str::FromStr for $name {
-            type Err = serde::de::value::Error;
-
-            fn from_str(name: &str) -> Result<Self, Self::Err> {
-                serde::Deserialize::deserialize(serde::de::IntoDeserializer::into_deserializer(name))
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                serde::Serialize::serialize(self, f)
-            }
-        }
-    )+};
-}
-pub(crate) use by_name;
-
-by_name!(AgentKind, MentionSource);
+corefgym_common::by_name!(MentionSource);

@@ -2,30 +2,21 @@
 
 use std::path::PathBuf;
 
+use corefgym_common::{BadParameter, FileProblem};
+
 /// Why a model could not be configured, trained, loaded or applied.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each variant and field means")]
 pub enum Error {
     #[error(transparent)]
-    Toml(#[from] toml::de::Error),
-
-    #[error(
-        "the configuration has format version {found}, and this release reads up to {supported}"
-    )]
-    ConfigVersion { found: u32, supported: u32 },
-
-    #[error("`{setting}` would have no effect, as it is read only {read}: remove it")]
-    IgnoredSetting { setting: &'static str, read: &'static str },
+    Training(#[from] corefgym_agents::TrainingError),
 
     #[error(transparent)]
     Env(#[from] corefgym_env::Error),
 
     #[error(transparent)]
     Features(#[from] corefgym_features::FeatureError),
-
-    #[error(transparent)]
-    Agent(#[from] corefgym_agents::Error),
 
     #[error("{document} has no coreference annotation to learn from or to tune on")]
     Unannotated { document: String },
@@ -37,7 +28,7 @@ pub enum Error {
         "{documents} documents with {mentions} mentions need {shortage}: use fewer or shorter \
          documents, or fewer candidate pairs, as in features.candidates.sparse"
     )]
-    Memory { documents: usize, mentions: usize, shortage: corefgym_memory::Shortage },
+    Memory { documents: usize, mentions: usize, shortage: corefgym_common::memory::Shortage },
 
     #[error(transparent)]
     Syntax(#[from] corefgym_syntax::Error),
@@ -46,12 +37,6 @@ pub enum Error {
         "the model was trained on gold mentions, and cannot find its own: train it on predicted ones"
     )]
     NoDetector,
-
-    #[error(
-        "no training episode took a step: the documents have no links, or env.cluster_fraction \
-         ends each one at once"
-    )]
-    NoSteps,
 
     #[error("hints are read only with learned inputs and predicted mentions")]
     UnusedHints,
@@ -69,6 +54,12 @@ pub enum Error {
     Bytes(#[from] FileProblem),
 }
 
+impl From<BadParameter> for Error {
+    fn from(error: BadParameter) -> Self {
+        Self::Env(error.into())
+    }
+}
+
 impl From<corefgym_neural::Error> for Error {
     fn from(error: corefgym_neural::Error) -> Self {
         match error {
@@ -77,30 +68,4 @@ impl From<corefgym_neural::Error> for Error {
             corefgym_neural::Error::Vectors { problem } => Self::Vectors { problem },
         }
     }
-}
-
-/// Why a stored model or checkpoint cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say what each variant and field means")]
-pub enum FileProblem {
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-
-    #[error("this is not a corefgym {kind}")]
-    Foreign { kind: &'static str },
-
-    #[error("the {kind} has format version {found}, and this release reads up to {supported}")]
-    Version { kind: &'static str, found: u32, supported: u32 },
-
-    #[error("the {kind} is cut off: it has {found} of its {expected} bytes")]
-    CutOff { kind: &'static str, found: u64, expected: u64 },
-
-    #[error(
-        "the checkpoint is from a run with other settings or documents: delete it to start afresh"
-    )]
-    OtherRun,
-
-    #[error("the {kind} is damaged: {cause}")]
-    Damaged { kind: &'static str, cause: String },
 }

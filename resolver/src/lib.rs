@@ -1,12 +1,12 @@
 //! Trained coreference models: a [`Config`] and documents go into [`Training`], and a [`Model`]
 //! comes out, which is saved, loaded and applied to documents.
 
+#![forbid(unsafe_code)]
+
 mod checkpoint;
 mod config;
-mod envelope;
 mod error;
 mod inputs;
-mod learners;
 mod limits;
 mod model;
 mod parsing;
@@ -15,13 +15,15 @@ mod render;
 mod resolver;
 mod training;
 
-pub use config::{AgentKind, Config, MentionSource, Stopping};
+pub use config::{Config, MentionSource};
+pub use corefgym_agents::{AgentKind, Progress, Stopping};
+pub use corefgym_common::FileProblem;
 pub use corefgym_neural::{DetectorParams, Hint, MentionVectors, NetParams, NetworkParams};
-pub use error::{Error, FileProblem};
+pub use error::Error;
 pub use inputs::Extensions;
 pub use limits::check_length;
 pub use model::Model;
 pub use parsing::{jackknife, needs_parsing, reparse};
 pub use render::*;
 pub use resolver::{Merge, Resolution, Resolver, Scheme, Span};
-pub use training::{Progress, Training};
+pub use training::Training;

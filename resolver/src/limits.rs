@@ -105,10 +105,7 @@ impl Config {
             }
             (count, mentions) = (count + 1, mentions + items);
         }
-        corefgym_memory::require(kept.saturating_add(episode)).map_err(|shortage| Error::Memory {
-            documents: count,
-            mentions,
-            shortage,
-        })
+        corefgym_common::memory::require(kept.saturating_add(episode))
+            .map_err(|shortage| Error::Memory { documents: count, mentions, shortage })
     }
 }

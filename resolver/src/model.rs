@@ -4,17 +4,17 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use corefgym_agents::{Greedy, Ranker, StopRule};
-use corefgym_env::Schema;
+use corefgym_agents::{AgentKind, Greedy, LearnedValues, StopRule, TrainedPolicy, ValueFunction};
+use corefgym_common::{Frame, Header};
+use corefgym_env::{Rules, Schema};
 use corefgym_neural::{Detector, Networks};
 use serde::{Deserialize, Serialize};
 
-use crate::envelope::Envelope;
 use crate::inputs::Inputs;
-use crate::learners::Values;
 use crate::{Config, Error, Extensions};
 
-const FILE: Envelope = Envelope { kind: "model", magic: b"corefgym model\0\0", version: 1 };
+const FILE: Frame =
+    Frame { kind: "model", magic: b"corefgym model\0\0", version: 2, header: Header::WithLength };
 
 /// A policy, with all that makes its inputs and the settings that made it.
 #[derive(Clone)]
@@ -22,8 +22,7 @@ pub struct Model {
     pub(crate) config: Config,
     pub(crate) detector: Option<Detector>,
     pub(crate) inputs: Inputs,
-    pub(crate) values: Values,
-    pub(crate) stop: StopRule,
+    pub(crate) policy: TrainedPolicy,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,7 +32,7 @@ struct Stored<'a> {
     schema: Arc<Schema>,
     detector: Cow<'a, Option<Detector>>,
     networks: Cow<'a, Option<Networks>>,
-    values: Cow<'a, Values>,
+    values: Cow<'a, LearnedValues>,
     stop: StopRule,
 }
 
@@ -53,27 +52,27 @@ impl Model {
 
     /// Reads the bytes of a model file, given any inputs of your own that it was trained with.
     pub fn from_bytes(bytes: &[u8], extensions: Extensions) -> Result<Self, Error> {
-        let Stored { config, schema, detector, networks, values, stop } = FILE.open(bytes)?;
-        let config: Config =
+        let (version, body) = FILE.open(bytes)?;
+        let Stored { config, schema, detector, networks, values, stop } = FILE.decode(body)?;
+        let mut config: Config =
             toml::from_str(&config).map_err(|cause| FILE.damaged(cause.message()))?;
+        config.limited_in_training_only |=
+            version == 1 && (config.env.cluster_fraction > 0.0 || config.env.step_limit.is_some());
         let inputs =
             Inputs { featurizer: extensions.featurizer(&config)?, networks: networks.into_owned() };
         if *inputs.schema() != schema {
             return Err(corefgym_env::Error::SchemaMismatch.into());
         }
-        values.ranker(&schema).map_err(|cause| FILE.damaged(cause))?;
+        let search = (config.agent == AgentKind::Search).then(|| config.search.unwrap_or_default());
+        let policy =
+            TrainedPolicy { space: schema.into(), values: values.into_owned(), stop, search };
+        config.rules().and(policy.policy::<Rules>()).map_err(|cause| FILE.damaged(cause))?;
         if !detector.iter().all(Detector::is_consistent)
             || !inputs.networks.iter().all(Networks::is_consistent)
         {
             return Err(FILE.damaged("a network does not fit its inputs").into());
         }
-        Ok(Self {
-            config,
-            detector: detector.into_owned(),
-            inputs,
-            values: values.into_owned(),
-            stop,
-        })
+        Ok(Self { config, detector: detector.into_owned(), inputs, policy })
     }
 
     /// Writes its file, replacing any old one whole or not at all.
@@ -93,8 +92,8 @@ impl Model {
             schema: Arc::clone(self.schema()),
             detector: Cow::Borrowed(&self.detector),
             networks: Cow::Borrowed(&self.inputs.networks),
-            values: Cow::Borrowed(&self.values),
-            stop: self.stop,
+            values: Cow::Borrowed(&self.policy.values),
+            stop: self.policy.stop,
         }
     }
 
@@ -110,17 +109,19 @@ impl Model {
 
     /// When its policy stops.
     pub fn stop_rule(&self) -> StopRule {
-        self.stop
+        self.policy.stop
     }
 
     /// Each weight with its feature's name, if the model is linear.
     pub fn weights(&self) -> Option<Vec<(String, f32)>> {
-        self.values.named_weights(self.schema())
+        self.policy.values.named_weights(self.schema())
     }
 
-    /// Its greedy policy, for instances of its [schema](Self::schema).
-    pub fn policy(&self) -> Result<Greedy<Box<dyn Ranker + '_>>, corefgym_agents::Error> {
-        Ok(Greedy::new(self.values.ranker(self.schema())?, self.stop))
+    /// Its greedy policy, for instances of its [schema](Self::schema) under its [rules](Config::rules).
+    pub fn policy(
+        &self,
+    ) -> Result<Greedy<Box<dyn ValueFunction + Send + Sync>>, corefgym_env::Error> {
+        self.policy.policy::<Rules>()
     }
 }
 
@@ -128,7 +129,7 @@ impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Model")
             .field("config", &self.config)
-            .field("stop", &self.stop)
+            .field("stop", &self.policy.stop)
             .finish_non_exhaustive()
     }
 }

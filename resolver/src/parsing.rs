@@ -49,7 +49,7 @@ pub fn jackknife(
     training: Training,
     mentions: MentionSource,
 ) -> Result<Vec<Document>, Error> {
-    corefgym_env::Error::require(folds >= 2, "folds", folds as f64, "at least 2")?;
+    corefgym_env::BadParameter::unless(folds >= 2, "folds", folds as f64, "at least 2")?;
     let mut parsed = documents.to_vec();
     for fold in 0..folds.min(documents.len()) {
         let others = documents

@@ -1,7 +1,7 @@
 //! A model at work on one document.
 
 use corefgym_corpus::{Document, Mention};
-use corefgym_env::{Action, Clustering, CorefEnv, Instance, Rules, Scored};
+use corefgym_env::{Action, Clustering, CorefEnv, Instance, Valued};
 use corefgym_neural::{Mentions, Problem, joins};
 
 use crate::parsing::with_syntax;
@@ -48,16 +48,21 @@ impl Model {
 
     pub(crate) fn run(&self, document: &Document, source: MentionSource) -> Result<Outcome, Error> {
         let mentions = self.mentions(document, source)?;
-        let Problem { instance, ties, mut constraints } =
+        let Problem { instance, ties, constraints } =
             self.inputs.problem(document, &mentions, None)?;
+        let count = instance.len() as u32;
+        let nearby = (0..count).flat_map(|b| (b.saturating_sub(700)..b).map(move |a| (a, b)));
+        let apart = nearby.filter(|&(a, b)| constraints.forbids(Action::Merge(a, b)));
+        let instance =
+            instance.with_cannot_link(apart.map(|(a, b)| corefgym_env::Pair::new(a, b)))?;
         let (mut env, mut policy, mut merges) =
-            (CorefEnv::new(Rules::default(), &instance), self.policy()?, Vec::new());
-        while let Some(Scored { action: action @ Action::Merge(a, b), value, .. }) =
-            policy.next_merge(&env, |action| constraints.forbids(action))?
+            (CorefEnv::new(self.config.rules()?, &instance), self.policy()?, Vec::new());
+        while !env.is_over()
+            && let Some(Valued { action: action @ Action::Merge(a, b), value }) =
+                policy.next_action(&env)?
         {
             merges.push((value, [a, b]));
             env.step(action)?;
-            constraints.merge([a, b], env.cluster_of(a));
         }
         // By cluster of a passage. Joins come in order, so an earlier cluster's entity is settled.
         let mut entities = Vec::from(env.clustering());

@@ -7,7 +7,6 @@ use corefgym_corpus::Document;
 use corefgym_syntax::{ParsedText, Parser};
 use serde::{Deserialize, Serialize};
 
-use crate::config::by_name;
 use crate::prediction::Outcome;
 use crate::{Error, Extensions, MentionSource, Model, limits};
 
@@ -22,7 +21,7 @@ pub enum Scheme {
     OntoNotes,
 }
 
-by_name!(Scheme);
+corefgym_common::by_name!(Scheme);
 
 impl Scheme {
     /// The shipped model of this scheme, loaded on first use.

@@ -4,18 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use corefgym_agents::{Experiment, Point, StopRule};
+use corefgym_agents::{Checkpoint, Progress, Trainer};
+use corefgym_common::try_map;
 use corefgym_corpus::Document;
 use corefgym_env::Instance;
 use corefgym_features::PairFeature;
-use corefgym_learn::try_map;
-use corefgym_metrics::Scores;
 use corefgym_neural::{Detector, Featurizer, Mentions, Networks};
 use rayon::prelude::*;
 
-use crate::checkpoint::Checkpoints;
+use crate::checkpoint::run_checksum;
 use crate::inputs::Inputs;
-use crate::learners::Learner;
 use crate::parsing::{needs_parsing, with_syntax};
 use crate::{
     Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, limits,
@@ -23,23 +21,6 @@ use crate::{
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
 const HELD_OUT_ONE_IN: usize = 10;
-
-/// What a training run reports as it goes.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Progress<'a> {
-    /// It begins this work, which comes before the epochs.
-    Preparing(&'static str),
-    /// It goes on from a checkpoint, after this many epochs.
-    Resumed(u32),
-    /// An epoch is done. Its dev scores are at the agent's own stopping point.
-    Epoch(&'a Point),
-    /// The stopping rule is tuned, and scores this on the dev documents that it was tuned on.
-    Tuned(StopRule, &'a Scores),
-    /// There were too few documents to hold any out, so the rule is tuned on the training ones.
-    /// These are training scores, which flatter the model.
-    TunedOnTraining(StopRule, &'a Scores),
-}
 
 /// A training run, before it starts.
 #[must_use]
@@ -102,8 +83,33 @@ impl<'a> Training<'a> {
     }
 
     /// Trains the model.
-    pub fn run(self) -> Result<Model, Error> {
-        let Self { config, train, dev, hints, extensions, checkpoint, mut observer } = self;
+    pub fn run(mut self) -> Result<Model, Error> {
+        self.check()?;
+        let agent = self.config.agent_config();
+        agent.check_reward()?;
+        let checksum = || run_checksum(&self.config, [self.train, self.dev], self.hints);
+        let checkpoint =
+            self.checkpoint.map(|(path, interval)| Checkpoint::new(path, interval, checksum()));
+        let checkpoint = checkpoint.transpose()?;
+        let Prepared { detector, inputs, train, dev } =
+            self.prepare(split(self.train, self.dev, self.config.stop))?;
+
+        let trainer = Trainer::new(&agent, self.config.rules()?, &train).dev(&dev);
+        let policy = trainer.checkpoint(checkpoint).observe(&mut self.observer).run()?;
+        Ok(Model { config: self.config, detector, inputs, policy })
+    }
+
+    /// The training and dev instances that the agent would see, for an agent of your own. With
+    /// learned inputs, each training document is scored by networks that were trained without it.
+    pub fn instances(mut self) -> Result<[Vec<Instance>; 2], Error> {
+        self.check()?;
+        let Prepared { train, dev, .. } =
+            self.prepare([self.train, self.dev].map(Vec::from_iter))?;
+        Ok([train, dev])
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let &Self { ref config, train, dev, hints, .. } = self;
         config.check()?;
         let can_use_hints = config.learned_inputs && config.mentions == MentionSource::Predicted;
         if !hints.is_empty() && !can_use_hints {
@@ -117,51 +123,14 @@ impl<'a> Training<'a> {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
         train.iter().try_for_each(limits::check_training)?;
-        dev.iter().try_for_each(limits::check_length)?;
-        let mut checkpoints = checkpoint
-            .map(|(path, interval)| Checkpoints::new(path, interval, &config, [train, dev], hints));
-        let resumed = checkpoints.as_ref().map(Checkpoints::load).transpose()?.flatten();
-        let featurizer = extensions.featurizer(&config)?;
-        config.check_memory(featurizer.extractor.schema(), train.iter().chain(dev))?;
-        let Prepared { detector, inputs, train, dev } =
-            prepare(&config, featurizer, split(train, dev, config.stop), hints, &mut observer)?;
+        dev.iter().try_for_each(limits::check_length)
+    }
 
-        let (done, mut learner) = match resumed {
-            Some(resumed) => {
-                observer(Progress::Resumed(resumed.0));
-                resumed
-            }
-            None => (0, Learner::new(&config, inputs.schema())?),
-        };
-        let experiment = Experiment {
-            rules: config.env.rules()?,
-            train: &train,
-            dev: &dev,
-            epochs: config.epochs,
-        };
-        for epoch in done..config.epochs {
-            let point = experiment.epoch(learner.agent(), config.seed, epoch)?;
-            if point.effort.steps == 0 {
-                return Err(Error::NoSteps);
-            }
-            checkpoints.as_mut().map(|it| it.save(epoch + 1, &learner)).transpose()?;
-            observer(Progress::Epoch(&point));
-        }
-
-        let values = learner.values();
-        let stop = match config.stop {
-            Stopping::Fixed(rule) => rule,
-            Stopping::Tune(kind) => {
-                let instances = if dev.is_empty() { &train } else { &dev };
-                let (rule, scores) =
-                    kind.tune(|| values.ranker(inputs.schema()), instances, config.env.singletons)?;
-                let report =
-                    if dev.is_empty() { Progress::TunedOnTraining } else { Progress::Tuned };
-                observer(report(rule, &scores));
-                rule
-            }
-        };
-        Ok(Model { config, detector, inputs, values, stop })
+    fn prepare(&mut self, splits: [Vec<&Document>; 2]) -> Result<Prepared, Error> {
+        let featurizer = self.extensions.clone().featurizer(&self.config)?;
+        let documents = self.train.iter().chain(self.dev);
+        self.config.check_memory(featurizer.extractor.schema(), documents)?;
+        prepare(&self.config, featurizer, splits, self.hints, &mut self.observer)
     }
 }
 

@@ -72,7 +72,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let Err(error) = outcome else { return 0 };
     // Only TOML's errors have several lines. Any other line end is from a name.
-    let has_lines = matches!(error.downcast_ref(), Some(resolver::Error::Toml(_)));
+    let has_lines = matches!(
+        error.downcast_ref(),
+        Some(resolver::Error::Training(crate::agents::TrainingError::Toml(_)))
+    );
     output::note(printable(
         format_args!("error: {error:#}"),
         if has_lines { &['\n'] } else { &[] },

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The learner [default: the configuration's, or sarsa]
-    #[arg(long, value_name = "sarsa|q-lambda|fitted-q|perceptron|pairwise")]
+    #[arg(long, value_name = "sarsa|q-lambda|fitted-q|policy-gradient|search|perceptron|pairwise")]
     agent: Option<AgentKind>,
     /// Where to save the model
     #[arg(long, value_name = "MODEL")]

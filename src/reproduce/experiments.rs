@@ -1,12 +1,15 @@
 //! What is run, and what the paper found. Its plotted values are read off its figures.
 
-use corefgym_agents::{Approximator, FittedParams, Method, Schedule, StopKind, StopRule, TdParams};
+use corefgym_agents::{
+    AgentConfig, AgentKind, Approximator, FittedParams, Schedule, StopKind, StopRule, Stopping,
+    TdParams,
+};
 use corefgym_env::{EnvConfig, Metric, RewardSpec};
 use corefgym_learn::mlp::MlpParams;
 use corefgym_learn::trees::TreeParams;
 
 use super::Error;
-use super::lab::{Lab, Learner, Stop};
+use super::lab::{Lab, fitted_q, linear};
 use super::table::Row;
 
 pub struct Experiment {
@@ -155,9 +158,9 @@ fn env(reward: RewardSpec, cluster_fraction: f64) -> EnvConfig {
 fn row(
     lab: &Lab,
     (series, setting, paper): (&'static str, &dyn ToString, Option<[f64; 2]>),
-    (learner, env, epochs): (Learner, &EnvConfig, u32),
+    (learner, env, epochs): (AgentConfig, &EnvConfig, u32),
 ) -> Result<Row, Error> {
-    let stop = Stop::Fixed(StopRule::Fraction(env.cluster_fraction));
+    let stop = Stopping::Fixed(StopRule::Fraction(env.cluster_fraction));
     let runs = lab.paper.runs(&learner, env, epochs, &[stop])?.remove(0);
     Ok(Row { series, setting: setting.to_string(), paper, runs })
 }
@@ -166,7 +169,7 @@ fn row(
 struct Case {
     setting: String,
     paper: Option<[f64; 2]>,
-    method: Method,
+    method: AgentKind,
     params: TdParams,
     env: EnvConfig,
 }
@@ -174,7 +177,7 @@ struct Case {
 impl Case {
     fn new(setting: impl ToString, paper: Option<[f64; 2]>) -> Self {
         let (setting, params) = (setting.to_string(), TdParams::paper());
-        Self { setting, paper, method: Method::Sarsa, params, env: env(RAND, FRACTION) }
+        Self { setting, paper, method: AgentKind::Sarsa, params, env: env(RAND, FRACTION) }
     }
 }
 
@@ -183,7 +186,7 @@ fn both_ways(lab: &Lab, cases: impl IntoIterator<Item = Case>) -> Rows {
     let (cases, mut rows) = (Vec::from_iter(cases), Vec::new());
     for (series, normalize_alpha) in [(LITERAL, false), (STABLE, true)] {
         for case in &cases {
-            let learner = Learner::Linear(case.method, TdParams { normalize_alpha, ..case.params });
+            let learner = linear(case.method, TdParams { normalize_alpha, ..case.params });
             rows.push(row(lab, (series, &case.setting, case.paper), (learner, &case.env, EPOCHS))?);
         }
     }
@@ -228,8 +231,11 @@ fn fractions(lab: &Lab) -> Rows {
     ];
     let case = |(fraction, paper)| Case { env: env(RAND, fraction), ..Case::new(fraction, paper) };
     let mut rows = both_ways(lab, values.map(case))?;
-    let stop = [Stop::Tuned(StopKind::Threshold)];
-    let runs = lab.paper.runs(&Learner::Pairwise, &EnvConfig::default(), 1, &stop)?.remove(0);
+    let stop = [Stopping::Tune(StopKind::Threshold)];
+    let runs = lab
+        .paper
+        .runs(&AgentConfig::new(AgentKind::Pairwise), &EnvConfig::default(), 1, &stop)?
+        .remove(0);
     rows.push(Row { series: BASELINE, setting: "none".into(), paper: Some([0.470, 0.710]), runs });
     Ok(rows)
 }
@@ -240,9 +246,9 @@ fn methods(lab: &Lab) -> Rows {
         Case { method, params, ..Case::new(name, paper) }
     };
     let methods = [
-        ("Q-learning", Method::QLambda, 0.0, None),
-        ("Q(λ)", Method::QLambda, 1.0, None),
-        ("SARSA(λ)", Method::Sarsa, 1.0, Some(USUAL)),
+        ("Q-learning", AgentKind::QLambda, 0.0, None),
+        ("Q(λ)", AgentKind::QLambda, 1.0, None),
+        ("SARSA(λ)", AgentKind::Sarsa, 1.0, Some(USUAL)),
     ];
     both_ways(lab, methods.map(case))
 }
@@ -254,15 +260,15 @@ fn fitted(
 ) -> Rows {
     let env = env(RAND, FRACTION);
     let run = |(value, paper): (f64, _)| {
-        row(lab, (LITERAL, &value, Some(paper)), (Learner::Fitted(params(value)), &env, 1))
+        row(lab, (LITERAL, &value, Some(paper)), (fitted_q(params(value)), &env, 1))
     };
     values.into_iter().map(run).collect()
 }
 
 fn stopping(lab: &Lab) -> Rows {
     let params = TdParams { normalize_alpha: true, ..TdParams::paper() };
-    let learner = Learner::Linear(Method::Sarsa, params);
-    let stops = [StopKind::Fraction, StopKind::Threshold, StopKind::Gap].map(Stop::Tuned);
+    let learner = linear(AgentKind::Sarsa, params);
+    let stops = [StopKind::Fraction, StopKind::Threshold, StopKind::Gap].map(Stopping::Tune);
     let mut rows = Vec::new();
     for (series, reward) in [(STABLE, RAND), ("pair share", RewardSpec::PairShare)] {
         let runs = lab.paper.runs(&learner, &env(reward, 0.5), EPOCHS, &stops)?;
@@ -274,17 +280,17 @@ fn stopping(lab: &Lab) -> Rows {
 }
 
 fn agents(lab: &Lab) -> Rows {
-    let fitted = |regressor| Learner::Fitted(FittedParams::with(regressor));
+    let fitted = |regressor| fitted_q(FittedParams::with(regressor));
     let agents = [
-        ("pairwise", Learner::Pairwise, 5),
-        ("perceptron", Learner::Perceptron, 5),
-        ("SARSA(λ)", Learner::Linear(Method::Sarsa, TdParams::default()), 5),
-        ("Q(λ)", Learner::Linear(Method::QLambda, TdParams::default()), 5),
+        ("pairwise", AgentConfig::new(AgentKind::Pairwise), 5),
+        ("perceptron", AgentConfig::new(AgentKind::Perceptron), 5),
+        ("SARSA(λ)", linear(AgentKind::Sarsa, TdParams::default()), 5),
+        ("Q(λ)", linear(AgentKind::QLambda, TdParams::default()), 5),
         ("fitted-Q, one tree", fitted(Approximator::Tree(TreeParams::default())), 3),
         ("fitted-Q, boosted trees", fitted(Approximator::default()), 3),
         ("fitted-Q, MLP", fitted(Approximator::Mlp(MlpParams::default())), 3),
     ];
-    let stops = [Stop::Fixed(StopRule::Threshold(0.0)), Stop::Tuned(StopKind::Threshold)];
+    let stops = [Stopping::Fixed(StopRule::Threshold(0.0)), Stopping::Tune(StopKind::Threshold)];
     let mut rows = Vec::new();
     for (name, learner, epochs) in agents {
         let runs = lab.sparse.runs(&learner, &EnvConfig::default(), epochs, &stops)?;

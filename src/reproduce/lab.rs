@@ -1,18 +1,15 @@
 //! The instances of a study, and the training and scoring of one setting over its seeds.
 
-use std::sync::Arc;
-
 use corefgym_agents::{
-    self as agents, Experiment, FittedAgent, FittedParams, Greedy, LinearAgent, Method,
-    PairwiseAgent, PerceptronAgent, PerceptronParams, Ranker, StopKind, StopRule, TdParams,
+    AgentConfig, AgentKind, FittedParams, StopRule, Stopping, TdParams, Trainer, TrainingError,
     evaluate,
 };
+use corefgym_common::try_map;
 use corefgym_corpus::Document;
-use corefgym_env::{EnvConfig, Instance, Rules, Schema, Singletons};
+use corefgym_env::{EnvConfig, Instance, Rules};
 use corefgym_features::{CandidateRule, Extractor, FeatureConfig, SparseRule};
 use corefgym_metrics::Scores;
 use corefgym_resolver::Config;
-use rayon::prelude::*;
 
 use super::{Error, Study};
 
@@ -28,25 +25,20 @@ pub struct Lab {
 }
 
 pub struct Data {
-    schema: Arc<Schema>,
     pub train: Vec<Instance>,
     pub dev: Vec<Instance>,
     pub test: Vec<Instance>,
     seeds: u32,
 }
 
-#[derive(Clone)]
-pub enum Learner {
-    Linear(Method, TdParams),
-    Fitted(FittedParams),
-    Perceptron,
-    Pairwise,
+/// The settings of `sarsa` or `q-lambda`.
+pub fn linear(agent: AgentKind, linear: TdParams) -> AgentConfig {
+    AgentConfig { linear, ..AgentConfig::new(agent) }
 }
 
-#[derive(Clone, Copy)]
-pub enum Stop {
-    Fixed(StopRule),
-    Tuned(StopKind),
+/// The settings of `fitted-q`.
+pub fn fitted_q(fitted: FittedParams) -> AgentConfig {
+    AgentConfig { fitted, ..AgentConfig::new(AgentKind::FittedQ) }
 }
 
 /// How one seed ended.
@@ -57,12 +49,11 @@ pub enum Run {
     Scored { dev: Scores, test: Scores },
 }
 
-type Rankers<'a> = Box<dyn Fn() -> Result<Box<dyn Ranker>, agents::Error> + Sync + 'a>;
-
 impl Lab {
     pub fn new(study: Study<'_>) -> Result<Self, Error> {
         let Study { train, dev, test, seeds } = study;
-        corefgym_env::Error::require(seeds > 0, "seeds", 0.0, "at least 1")?;
+        corefgym_env::BadParameter::unless(seeds > 0, "seeds", 0.0, "at least 1")
+            .map_err(corefgym_env::Error::from)?;
         for (split, documents) in [("train", train), ("dev", dev), ("test", test)] {
             if documents.is_empty() {
                 return Err(Error::NoDocuments { split });
@@ -80,11 +71,9 @@ impl Lab {
                 let chosen =
                     Vec::from_iter((0..count).map(|at| &documents[at * documents.len() / count]));
                 config.check_memory(extractor.schema(), chosen.iter().copied())?;
-                let outcomes: Vec<_> = chosen.par_iter().map(|it| extractor.instance(it)).collect();
-                Ok::<_, Error>(outcomes.into_iter().collect::<Result<Vec<_>, _>>()?)
+                Ok::<_, Error>(try_map(chosen, |it| extractor.instance(it))?)
             };
             Ok::<_, Error>(Data {
-                schema: extractor.schema().clone(),
                 train: instances(train, most)?,
                 dev: instances(dev, usize::MAX)?,
                 test: instances(test, usize::MAX)?,
@@ -98,54 +87,33 @@ impl Lab {
 
 impl Data {
     /// Trains once for each seed. For each way to stop, it gives each seed's run.
+    ///
+    /// `env` ends the training episodes only, since the ways to stop are what is being compared.
     pub fn runs(
         &self,
-        learner: &Learner,
+        agent: &AgentConfig,
         env: &EnvConfig,
         epochs: u32,
-        stops: &[Stop],
+        stops: &[Stopping],
     ) -> Result<Vec<Vec<Run>>, Error> {
-        let experiment = Experiment { rules: env.rules()?, train: &self.train, dev: &[], epochs };
-        let run = |seed: u32| match self.train(learner, &experiment, seed.into()) {
-            Ok(rankers) => stops.iter().map(|&stop| self.score(&rankers, stop)).collect(),
-            Err(agents::Error::Diverged { step, .. }) => {
-                Ok(vec![Run::Diverged { step }; stops.len()])
-            }
-            Err(error) => Err(error),
-        };
-        let by_seed: Vec<_> = (0..self.seeds).into_par_iter().map(run).collect();
-        let by_seed = by_seed.into_iter().collect::<Result<Vec<Vec<Run>>, _>>()?;
+        let (rules, unlimited) = (env.rules()?, Rules::default());
+        let by_seed = try_map(0..self.seeds, |seed| {
+            let stop = Stopping::Fixed(StopRule::NEVER);
+            let config = AgentConfig { seed: seed.into(), epochs, stop, ..agent.clone() };
+            let trained = match Trainer::new(&config, rules.clone(), &self.train).run() {
+                Err(TrainingError::Env(corefgym_env::Error::Diverged { step, .. })) => {
+                    return Ok(vec![Run::Diverged { step }; stops.len()]);
+                }
+                outcome => outcome?,
+            };
+            let score = |&stop: &Stopping| {
+                let mut trained = trained.clone();
+                trained.set_stop(stop, &unlimited, &self.dev)?;
+                let on = |part| evaluate(|| trained.policy::<Rules>(), &unlimited, part);
+                Ok::<_, TrainingError>(Run::Scored { dev: on(&self.dev)?, test: on(&self.test)? })
+            };
+            stops.iter().map(score).collect::<Result<Vec<_>, _>>()
+        })?;
         Ok((0..stops.len()).map(|at| by_seed.iter().map(|runs| runs[at]).collect()).collect())
-    }
-
-    fn train(
-        &self,
-        learner: &Learner,
-        experiment: &Experiment<'_>,
-        seed: u64,
-    ) -> Result<Rankers<'_>, agents::Error> {
-        let (schema, plain) = (self.schema.clone(), PerceptronParams::paper());
-        // The agents' frozen values have a `ranker` each, but no trait in common.
-        macro_rules! rankers {
-            ($agent:expr) => {{
-                let q = experiment.train($agent?, seed)?.agent.q();
-                Box::new(move || Ok(Box::new(q.ranker(&self.schema)?) as Box<dyn Ranker>))
-            }};
-        }
-        Ok(match learner.clone() {
-            Learner::Linear(method, params) => rankers!(LinearAgent::new(method, params, schema)),
-            Learner::Fitted(params) => rankers!(FittedAgent::new(params, schema)),
-            Learner::Perceptron => rankers!(PerceptronAgent::new(plain, schema)),
-            Learner::Pairwise => rankers!(PairwiseAgent::new(plain, schema)),
-        })
-    }
-
-    fn score(&self, rankers: &Rankers<'_>, stop: Stop) -> Result<Run, agents::Error> {
-        let rule = match stop {
-            Stop::Fixed(rule) => rule,
-            Stop::Tuned(kind) => kind.tune(rankers, &self.dev, Singletons::Drop)?.0,
-        };
-        let on = |part| evaluate(|| Ok(Greedy::new(rankers()?, rule)), &Rules::default(), part);
-        Ok(Run::Scored { dev: on(&self.dev)?, test: on(&self.test)? })
     }
 }

@@ -77,7 +77,7 @@ pub enum Error {
         /// The words of the treebank.
         words: usize,
         /// The estimate.
-        shortage: corefgym_memory::Shortage,
+        shortage: corefgym_common::memory::Shortage,
     },
     /// No feature template has this name.
     #[error("no template is named {0:?}; there are {all}", all = Templates::ALL.names().collect::<Vec<_>>().join(", "))]

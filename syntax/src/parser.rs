@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use corefgym_common::{FileProblem, Frame, Header};
 use corefgym_corpus::{Document, Format, Limit, Sentence, Word};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,9 +18,9 @@ use crate::text::{ParsedText, check_bytes, segment, too_long};
 use crate::tokenizer::continues;
 use crate::{OtherLanguages, Text, other_language};
 
-const MAGIC: &[u8] = b"corefgym parser\n";
-/// Raise this when the layout changes, or any feature: weights are stored by feature hash.
-const VERSION: u8 = 1;
+/// Raise the version when the layout changes, or any feature: weights are stored by feature hash.
+const FILE: Frame =
+    Frame { kind: "parser model", magic: b"corefgym parser\n", version: 1, header: Header::Short };
 /// CoNLL-U marks its sentences, so a document of one is believed up to this many words.
 const LONGEST_LONE_SENTENCE: usize = 250;
 /// A longer sentence is parsed in stretches, since a word takes over a kilobyte while it is parsed.
@@ -54,21 +55,19 @@ impl Parser {
     /// # Errors
     /// If the bytes are something else, of another format version, or damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotAModel)?;
-        let (&found, rest) = rest.split_first().ok_or(Error::Damaged)?;
-        if found != VERSION {
-            return Err(Error::Version { found, expected: VERSION });
-        }
-        let (checksum, body) = rest.split_first_chunk().ok_or(Error::Damaged)?;
-        let intact = *checksum == crc32fast::hash(body).to_le_bytes();
-        let models = intact.then(|| postcard::from_bytes(body).ok()).flatten();
-        models.map(Self).ok_or(Error::Damaged)
+        let models = FILE.open(bytes).and_then(|(_, body)| FILE.decode(body));
+        models.map(Self).map_err(|problem| match problem {
+            FileProblem::Foreign { .. } => Error::NotAModel,
+            FileProblem::Version { found, supported, .. } => {
+                Error::Version { found: found as u8, expected: supported as u8 }
+            }
+            _ => Error::Damaged,
+        })
     }
 
     /// The model, with its format version and a checksum.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(&self.0).expect("every part has a known length");
-        [MAGIC, &[VERSION], &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+        FILE.seal(&self.0)
     }
 
     /// Splits English text into paragraphs, sentences and words, and parses it.

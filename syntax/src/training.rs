@@ -86,6 +86,6 @@ fn check_memory(documents: &[&Document], epochs: usize) -> Result<(), Error> {
     let adjacent = documents.iter().flat_map(|document| document.words.windows(2));
     let pairs = HashSet::<_>::from_iter(adjacent.map(|it| (&*it[0].form, &*it[1].form))).len();
     let weights = 250_000.0 * (pairs as f64).powf(0.72) * (epochs.min(32) as f64).powf(0.3);
-    corefgym_memory::require((200.0 * words as f64 + weights) as u64)
+    corefgym_common::memory::require((200.0 * words as f64 + weights) as u64)
         .map_err(|shortage| Error::Memory { words, shortage })
 }

@@ -82,7 +82,7 @@ fn bad_models_are_refused() {
         (model[..model.len() / 2].to_vec(), "cut off"),
         (model[..20].to_vec(), "cut off"),
         (changed(model.len() - 9), "damaged"),
-        (changed(16), "format version 5"),
+        (changed(16), "version 6"),
         (folder.read("dev.conllu").unwrap(), "not a corefgym model"),
         (Vec::new(), "not a corefgym model"),
     ] {

@@ -32,6 +32,7 @@ fn nth(batch: &ObservationBuffers, index: usize) -> ObservationBuffers {
         clusters: part(&batch.clusters, index),
         mask: part(&batch.mask, index),
         state: part(&batch.state, index),
+        ..batch.clone()
     }
 }
 
@@ -101,7 +102,7 @@ fn a_refused_step_changes_no_environment() {
         (outcome, batch.envs()[0].episode().steps())
     };
     let second = |cause| Err(Error::InBatch { index: 1, cause: Box::new(cause) });
-    assert_eq!(step(&[0, 9]), (second(Error::NotOffered { action: 9, merges: CAP }), 0));
+    assert_eq!(step(&[0, 9]), (second(Error::NotOffered { action: 9, offered: CAP + 1 }), 0));
     assert_eq!(step(&[0]), (Err(Error::Length { what: "actions", expected: 2, found: 1 }), 0));
     assert_eq!(step(&[0, CAP]), (Ok(()), 1));
     assert_eq!(step(&[0, 0]), (second(Error::NeedsReset), 1));

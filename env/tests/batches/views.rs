@@ -21,6 +21,7 @@ fn naive(env: &CorefEnv, view: &View) -> ObservationBuffers {
         clusters: rows.iter().flat_map(|(_, row)| row.clusters().map(|id| id as i32)).collect(),
         mask: (0..=size).map(|row| row < rows.len() || row == size).collect(),
         state: env.state_vector().to_vec(),
+        ..ObservationBuffers::new(view, 0)
     };
     expected.features.resize(size * env.schema().width(), 0.0);
     expected.clusters.resize(size * 2, -1);

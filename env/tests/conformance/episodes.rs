@@ -1,7 +1,8 @@
 //! Ending, copying, undoing, storing and replaying episodes.
 
 use corefgym_env::{
-    Action, CorefEnv, EnvConfig, Error, Instance, Metric, RewardSpec, Rules, State,
+    Action, CorefEnv, EnvConfig, Error, IndexedEnv, Instance, Metric, RewardSpec, Rules, Snapshot,
+    State, View,
 };
 use proptest::prelude::*;
 use rand::SeedableRng;
@@ -118,4 +119,22 @@ fn without_gold_keeps_the_rows_and_loses_every_answer() {
     assert_eq!(blind.oracle_action(), Err(Error::NoGold));
     assert_eq!(blind.reward_of(Action::Merge(0, 1)), Err(Error::NoGold));
     assert_eq!(blind.step(Action::Merge(0, 1)).unwrap().reward, 0.0);
+}
+
+/// The files were written by format version 1, and must never be rewritten.
+#[test]
+fn an_instance_a_state_and_a_snapshot_of_version_1_still_load() {
+    type Stored = (Instance, State, Snapshot, u8);
+    let binary: Stored =
+        postcard::from_bytes(include_bytes!("../fixtures/version-1.postcard")).unwrap();
+    let named: Stored = serde_json::from_str(include_str!("../fixtures/version-1.json")).unwrap();
+    for (instance, state, snapshot, what_follows) in [binary, named] {
+        let view = View::all(instance.schema().clone());
+        let mut env = IndexedEnv::new(Rules::default(), &[instance], view).unwrap();
+        env.restore(&snapshot).unwrap();
+        assert_eq!((state.clustering.ids(), state.steps, what_follows), (&[0, 0, 2, 3][..], 1, 7));
+        assert_eq!(env.episode().state(), state);
+        assert_eq!(env.episode().row(Action::Merge(2, 3)).unwrap().field(0), 16_384);
+        assert_eq!(env.step(2).unwrap().reward, 1.0);
+    }
 }

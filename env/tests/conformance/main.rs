@@ -1,5 +1,6 @@
 //! Holds the environment's fast paths to naive recomputation, over random episodes.
 
+mod constraints;
 mod episodes;
 mod features;
 mod naive;

@@ -106,14 +106,15 @@ fn foreign_states_and_weights() {
     let state = |labels: &[u32]| State {
         clustering: Clustering::from_labels(labels),
         steps: 1,
-        stopped: false,
+        ..State::default()
     };
     assert!(matches!(env.restore(&state(&[0, 0])), Err(Error::Length { .. })));
-    assert!(matches!(env.restore(&state(&[0, 1, 2, 0])), Err(Error::Stored { .. })));
+    let stray = State { cannot_link: vec![Pair::new(1, 3)], ..state(&[0, 1, 2, 0]) };
+    assert!(matches!(env.restore(&stray), Err(Error::Stored { .. })));
     let future = serde_json::from_str::<State>(
-        r#"{"version": 2, "clustering": [], "steps": 0, "stopped": false}"#,
+        r#"{"version": 3, "clustering": [], "steps": 0, "stopped": false}"#,
     );
-    assert!(future.unwrap_err().to_string().contains("format version 2"));
+    assert!(future.unwrap_err().to_string().contains("format version 3"));
 
     let other = Arc::new(Schema::new(vec![Column::numeric("Other", 0.0..=1.0)]).unwrap());
     assert_eq!(LinearScorer::new(other.clone(), &[f32::NAN]).unwrap_err(), Error::NonFiniteWeights);

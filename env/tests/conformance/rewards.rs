@@ -67,7 +67,7 @@ proptest! {
             RewardSpec::Sum(vec![(2.0, RewardSpec::Difference(metric)), (-0.5, RewardSpec::PairShare)]),
         ];
         let mut envs = specs.map(|reward| {
-            let config = EnvConfig { reward, singletons, cluster_fraction, stop_action: false, step_limit: None };
+            let config = EnvConfig { reward, singletons, cluster_fraction, stop_action: false, ..EnvConfig::default() };
             CorefEnv::new(config.rules().unwrap(), &problem.instance)
         });
         let gold = problem.instance.gold().unwrap();
@@ -100,7 +100,7 @@ proptest! {
                 Action::Merge(a, b) => (0..env.item_count() as u32)
                     .filter(|&item| [a, b].contains(&env.cluster_of(item)))
                     .all(|item| gold[item as usize] == gold[a as usize]),
-                Action::Stop => true,
+                _ => true,
             };
             let expected = env.legal_actions().into_iter().find(is_right);
             prop_assert_eq!(env.oracle_action().unwrap(), expected);

@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use super::{Net, Trainer};
-use crate::Rng;
+use corefgym_common::Rng;
 
 /// Epochs of shuffled minibatches, with one step of Adam after each minibatch.
 #[derive(Clone, Copy, Debug)]

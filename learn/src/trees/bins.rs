@@ -26,7 +26,7 @@ impl<'a> Binned<'a> {
         let (inputs, count) = (samples.inputs(), samples.len());
         let tops_of = |(field, input): (usize, &Input)| match *input {
             Input::Nominal(values) => (0..u16::from(values.min(16))).collect(),
-            Input::Level => {
+            Input::Numeric => {
                 let probes = (0..count).step_by(count / PROBES + 1);
                 quantiles(probes.map(|row| samples.row(row)[field]).collect())
             }

@@ -20,7 +20,7 @@ pub(super) type Column = [u16; LANES];
 /// A code becomes a single bit, so that one kind of [`Test`] serves sets and thresholds alike.
 #[inline(always)]
 pub(super) fn encode(input: Input, value: u16) -> u16 {
-    if input == Input::Level { value } else { 1 << (value % 16) }
+    if input == Input::Numeric { value } else { 1 << (value % 16) }
 }
 
 /// Whether an encoded field, masked, exceeds a threshold.
@@ -157,7 +157,7 @@ impl Predictor for Forest {
             let mut sums = [*base; LANES];
             dispatch!(level, simd => {
                 for &index in &self.used {
-                    if inputs[index] != Input::Level {
+                    if inputs[index] != Input::Numeric {
                         block[index].iter_mut().for_each(|code| *code = encode(inputs[index], *code));
                     }
                 }

@@ -155,19 +155,19 @@ impl Grower<'_> {
         let (mut best, mut best_gain) = (None, 0.0);
         let (least, mut order) = (f64::from(self.params.min_weight), Vec::new());
         for (sums, &field) in histogram.iter().zip(self.fields) {
-            let (tops, is_level) =
-                (&self.binned.tops[field], self.binned.inputs[field] == Input::Level);
+            let (tops, is_number) =
+                (&self.binned.tops[field], self.binned.inputs[field] == Input::Numeric);
             let total = total_of(&sums[..tops.len()]);
             order.clear();
             order.extend(0..tops.len());
-            if !is_level {
+            if !is_number {
                 // The best set of codes is a prefix of their order by mean (Fisher, 1958).
                 order.sort_by(|&a, &b| sums[a].mean().total_cmp(&sums[b].mean()));
             }
             let (mut below, mut mask) = (Sum::default(), u16::MAX);
             for &bin in &order {
                 below = below + sums[bin];
-                let threshold = if is_level {
+                let threshold = if is_number {
                     tops[bin]
                 } else {
                     mask &= !(1 << bin);

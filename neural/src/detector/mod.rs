@@ -6,9 +6,9 @@ mod spans;
 
 use std::sync::Arc;
 
+use corefgym_common::{Rng, seeded};
 use corefgym_corpus::{Document, Mention};
 use corefgym_learn::net::Net;
-use corefgym_learn::{Rng, seeded};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,7 @@ impl Default for DetectorParams {
 impl DetectorParams {
     /// Passes if every parameter is in range.
     pub fn check(&self) -> Result<(), corefgym_env::Error> {
-        corefgym_env::Error::require_fraction("least_chance", self.min_probability.into())
+        Ok(corefgym_env::BadParameter::unless_fraction("least_chance", self.min_probability)?)
             .and(self.net.check())
     }
 }
