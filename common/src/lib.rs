@@ -9,6 +9,7 @@ mod parallel;
 mod parameter;
 mod random;
 mod replace;
+pub mod simd;
 
 pub use frame::{FileProblem, Frame, Header};
 pub use parallel::try_map;

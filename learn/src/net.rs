@@ -34,8 +34,10 @@ mod halves;
 mod minibatches;
 mod trainer;
 
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 use rand::{Rng, RngExt};
@@ -169,7 +171,7 @@ impl Net {
     pub fn embed(&self, inputs: &[Input], sums: &mut [f32]) {
         let (table, blocks) = (self.layers[0].weights.as_chunks::<LANES>().0, self.width() / LANES);
         let (fours, rest) = sums.as_chunks_mut::<LANES>().0.as_chunks_mut::<4>();
-        dispatch!(Level::new(), simd => {
+        dispatch!(instruction_set(), simd => {
             for (at, sums) in fours.iter_mut().enumerate() {
                 add_rows(simd, &table[4 * at..], blocks, inputs, sums);
             }

@@ -5,3 +5,9 @@ pub(crate) mod argmax;
 pub(crate) mod bits;
 pub(crate) mod memory;
 pub(crate) mod rows;
+
+/// Whether kernels are compiled a second time for the most common shape of row. On the x86-64
+/// baseline they are not: few processors run that code, and it is the slowest to compile.
+const fn specializes<S: fearless_simd::Simd>() -> bool {
+    !cfg!(target_arch = "x86_64") || size_of::<S::f32s>() > 16
+}

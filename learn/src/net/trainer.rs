@@ -1,6 +1,7 @@
 //! The backward pass, and Adam with decoupled weight decay.
 
-use fearless_simd::{Level, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
 use ndarray::linalg::general_mat_mul;
 
 use super::{Batch, Input, Net, matrix, matrix_mut};
@@ -99,7 +100,7 @@ impl Trainer {
     /// The reverse of [`Net::embed`]: passes the `slopes` of some sums on to the inputs' rows.
     pub fn backward_inputs(&mut self, inputs: &[Input], slopes: &[f32]) {
         let width = self.net.width();
-        dispatch!(Level::new(), _simd => {
+        dispatch!(instruction_set(), _simd => {
             for &(index, value) in inputs {
                 if !std::mem::replace(&mut self.is_touched[index as usize], true) {
                     self.touched.push(index);
@@ -121,7 +122,7 @@ impl Trainer {
             (rate * warmth(SQUARE_DECAY).sqrt() / warmth(MEAN_DECAY), 1.0 - rate * weight_decay);
         self.touched.iter().for_each(|&index| self.is_touched[index as usize] = false);
         self.touched.push(self.net.inputs() as u32);
-        dispatch!(Level::new(), _simd => {
+        dispatch!(instruction_set(), _simd => {
             let (first, width) = (&mut self.moments[0], self.net.width());
             for row in self.touched.drain(..) {
                 let start = row as usize * width;

@@ -5,7 +5,8 @@
 //! known, and its kind, are unpredictable, so scoring sorts rows by kind without branching: that
 //! lets the cache misses of a whole batch overlap.
 
-use fearless_simd::{Level, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
 
 use super::table::{Table, prefetch};
 use super::{MAX_CLASSES, Scores};
@@ -142,7 +143,7 @@ pub trait Rows {
 
 /// Sets `scores` to `scale` times the sum of the features' rows.
 pub fn score(rows: &impl Rows, features: &[u32], scale: f32, scores: &mut Scores) {
-    dispatch!(Level::new(), _ => sum_rows(rows, features, scale, scores));
+    dispatch!(instruction_set(), _ => sum_rows(rows, features, scale, scores));
 }
 
 #[inline(always)]

@@ -4,8 +4,10 @@
 //! leaf, and each split moves those rows of one leaf that pass a test to a new leaf. A leaf goes by
 //! its value in 16-bit fixed point, so that the last split leaves nothing to look up.
 
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u16x32};
+use fearless_simd::u16x32;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -72,11 +74,11 @@ impl Tree {
 
     /// Subtracts its value from each row's residual. `blocks` has a block's columns end to end.
     pub fn subtract(&self, blocks: &[Column], residuals: &mut [f32]) {
-        let (level, fields) = (Level::new(), blocks.len() / residuals.len().div_ceil(LANES));
+        let (isa, fields) = (instruction_set(), blocks.len() / residuals.len().div_ceil(LANES));
         let pairs = residuals.par_chunks_mut(LANES).zip(blocks.par_chunks(fields));
         pairs.with_min_len(256).for_each(|(residuals, block)| {
             let mut values = [0.0; LANES];
-            dispatch!(level, simd => add(simd, std::array::from_ref(self), block, &mut values));
+            dispatch!(isa, simd => add(simd, std::array::from_ref(self), block, &mut values));
             residuals.iter_mut().zip(values).for_each(|(residual, value)| *residual -= value);
         });
     }
@@ -147,7 +149,7 @@ impl Predictor for Forest {
     fn predict<R>(&self, rows: &[R], field: impl Fn(&R, usize) -> u16, values: &mut Vec<f32>) {
         let Parts { inputs, base, trees } = &self.parts;
         let mut block = vec![[0; LANES]; inputs.len()];
-        let (level, (groups, rest)) = (Level::new(), trees.as_chunks::<4>());
+        let (isa, (groups, rest)) = (instruction_set(), trees.as_chunks::<4>());
         for rows in rows.chunks(LANES) {
             for (lane, row) in rows.iter().enumerate() {
                 for &index in &self.used {
@@ -155,7 +157,7 @@ impl Predictor for Forest {
                 }
             }
             let mut sums = [*base; LANES];
-            dispatch!(level, simd => {
+            dispatch!(isa, simd => {
                 for &index in &self.used {
                     if inputs[index] != Input::Numeric {
                         block[index].iter_mut().for_each(|code| *code = encode(inputs[index], *code));

@@ -1,6 +1,6 @@
 //! The per-cluster columns of each cluster.
 
-use fearless_simd::Level as InstructionSet;
+use corefgym_common::simd::InstructionSet;
 
 use crate::coref::dynamics::partition::{Partition, Roots};
 use crate::instance::Observable;

@@ -9,7 +9,7 @@ mod sparse;
 
 use std::sync::Arc;
 
-use fearless_simd::Level as InstructionSet;
+use corefgym_common::simd::{InstructionSet, instruction_set};
 use rand::{Rng, RngExt};
 
 pub(crate) use self::all_pairs::Run;
@@ -77,7 +77,7 @@ impl Dynamics {
             cannot_link: CannotLink::default(),
             blocked: 0,
             blocked_slots: Default::default(),
-            isa: InstructionSet::new(),
+            isa: instruction_set(),
             fingerprint: 0,
             last: None,
         };

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use fearless_simd::Level as InstructionSet;
+use corefgym_common::simd::InstructionSet;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 

@@ -1,10 +1,11 @@
-//! Generated multicut problems, and their exact solution.
+//! Generated multicut problems.
 
 use std::sync::Arc;
 
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
 use corefgym_common::{BadParameter, seeded};
 use corefgym_metrics::Clustering;
-use fearless_simd::{Level as InstructionSet, dispatch};
 use ndarray::Array2;
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -14,9 +15,6 @@ use crate::Error;
 
 /// The most items of an instance. Sums of fixed-point weights then fit in 32 bits.
 pub const MAX_ITEMS: usize = 2000;
-
-/// The most items for which [`MulticutInstance::optimum`] is worked out. It takes O(3ⁿ) time.
-pub const MAX_EXACT_ITEMS: usize = 18;
 
 /// The standard deviation of the noise on each weight.
 const NOISE: f32 = 2.0;
@@ -40,7 +38,7 @@ impl MulticutInstance {
             let mean = if group[a] == group[b] { 1.0 } else { -1.0 };
             ((mean + NOISE * rng.sample::<f32, _>(StandardNormal)) / UNIT).round() as i32
         };
-        Ok(Self(Arc::new(dispatch!(InstructionSet::new(), _ => Matrices::new(items, weight)))))
+        Ok(Self(Arc::new(dispatch!(instruction_set(), _ => Matrices::new(items, weight)))))
     }
 
     /// `count` instances. Each `seed` gives a set of its own, and a smaller set begins a larger one.
@@ -86,42 +84,6 @@ impl MulticutInstance {
             }
         }
         total as f64 * f64::from(UNIT)
-    }
-
-    /// The best clustering, by dynamic programming over the subsets of the items.
-    pub fn optimum(&self) -> Result<Clustering, Error> {
-        let items = self.len();
-        let (name, allowed) = ("the number of items", "at most 18 for an exact optimum");
-        BadParameter::unless(items <= MAX_EXACT_ITEMS, name, items as f64, allowed)?;
-
-        // By subset: its weight as one cluster, its best score, and its first cluster in that.
-        let (mut inside, mut best) = (vec![0; 1 << items], vec![0; 1 << items]);
-        let mut first_cluster = vec![0; 1 << items];
-        for set in 1..1usize << items {
-            let (first, rest) = (set.trailing_zeros(), set & (set - 1));
-            let others = (first..items as u32).filter(|item| rest >> item & 1 == 1);
-            inside[set] = inside[rest] + others.map(|item| self.0.weight(first, item)).sum::<i32>();
-            // Each subset of the rest, in turn, is what the first item's cluster leaves out.
-            let (mut most, mut left_out) = ((inside[set], set), rest);
-            while left_out != 0 {
-                let score = inside[set ^ left_out] + best[left_out];
-                if score > most.0 {
-                    most = (score, set ^ left_out);
-                }
-                left_out = (left_out - 1) & rest;
-            }
-            (best[set], first_cluster[set]) = most;
-        }
-
-        let (mut labels, mut set) = (vec![0; items], (1 << items) - 1);
-        while set != 0 {
-            let cluster = first_cluster[set];
-            (0..items)
-                .filter(|item| cluster >> item & 1 == 1)
-                .for_each(|item| labels[item] = cluster);
-            set ^= cluster;
-        }
-        Ok(Clustering::from_labels(labels))
     }
 }
 

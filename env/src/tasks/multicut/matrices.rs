@@ -116,6 +116,12 @@ impl Matrices {
         self.weights.as_flattened()[self.index(a, b)]
     }
 
+    /// The weights of one cluster with every id.
+    #[inline(always)]
+    pub fn row(&self, id: u32) -> &[i32] {
+        self.weights[id as usize * self.blocks..][..self.blocks].as_flattened()
+    }
+
     /// What merging two clusters adds to the [positive sum](Self::positive_sum). It is never above 0.
     #[inline(always)]
     pub fn positive_change(&self, a: u32, b: u32) -> i32 {

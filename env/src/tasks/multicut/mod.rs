@@ -18,13 +18,16 @@
 
 mod instance;
 mod matrices;
+mod solvers;
 mod view;
 
-use fearless_simd::{Level as InstructionSet, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::{InstructionSet, instruction_set};
 use rand::RngExt;
 
-pub use self::instance::{MAX_EXACT_ITEMS, MAX_ITEMS, MulticutInstance};
+pub use self::instance::{MAX_ITEMS, MulticutInstance};
 use self::matrices::{Matrices, UNIT};
+pub use self::solvers::MAX_EXACT_ITEMS;
 pub use self::view::MulticutView;
 use crate::coref::action::with_reject_and_stop;
 use crate::coref::dynamics::CannotLink;
@@ -68,7 +71,7 @@ impl Task for Multicut {
             matrices: Matrices::default(),
             partition: Partition::default(),
             cannot_link: CannotLink::default(),
-            isa: InstructionSet::new(),
+            isa: instruction_set(),
             scale: 0.0,
             steps: 0,
             stopped: false,

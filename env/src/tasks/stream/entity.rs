@@ -34,9 +34,7 @@ fn own_features(size: u32) -> [f32; OWN_NAMES.len()] {
 /// A remembered entity, or an empty slot, whose description is all 0.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entity {
-    size: u32,
-    first_mention: u32,
-    last_mention: u32,
+    mentions: Vec<u32>,
     description: Vec<f32>,
     /// Its mentions of each gold entity. Only rewards and the oracle read this.
     gold: Shares,
@@ -44,7 +42,7 @@ pub(super) struct Entity {
 
 impl Entity {
     pub fn clear(&mut self, instance: &Instance) {
-        self.size = 0;
+        self.mentions.clear();
         self.description.clear();
         self.description.resize(description_width(instance), 0.0);
         self.gold.clear();
@@ -53,7 +51,8 @@ impl Entity {
     /// Becomes the entity of one mention.
     #[inline]
     pub fn start(&mut self, instance: &Instance, mention: u32) {
-        (self.size, self.first_mention, self.last_mention) = (1, mention, mention);
+        self.mentions.clear();
+        self.mentions.push(mention);
         let half = description_width(instance) / 2;
         self.description.resize(2 * half, 0.0);
         let (plain, recent) = self.description.split_at_mut(half);
@@ -71,12 +70,13 @@ impl Entity {
         let reward = mention.gold.first().map_or(0.0, |&share| {
             let right = self.mentions_of(share.0);
             add_share(&mut self.gold, share);
-            (2.0 * f64::from(right) - f64::from(self.size)) / f64::from(self.size)
+            (2.0 * f64::from(right) - f64::from(self.size())) / f64::from(self.size())
         });
-        (self.size, self.last_mention) = (self.size + 1, mention.last_mention);
+        self.mentions.extend(&mention.mentions);
+        let own = own_features(self.size());
         self.description.copy_from_slice(&mention.description);
         for start in [0, self.description.len() / 2] {
-            self.description[start..][..OWN_NAMES.len()].copy_from_slice(&own_features(self.size));
+            self.description[start..][..OWN_NAMES.len()].copy_from_slice(&own);
         }
         reward
     }
@@ -104,7 +104,7 @@ impl Entity {
     pub fn change_by_join(&self, mention: &Self, out: &mut [f32]) {
         self.change_by_replacement(mention, out);
         for start in [0, out.len() / 2] {
-            for (at, new) in (start..).zip(own_features(self.size + 1)) {
+            for (at, new) in (start..).zip(own_features(self.size() + 1)) {
                 out[at] = new - self.description[at];
             }
         }
@@ -124,16 +124,21 @@ impl Entity {
     /// The id of its cluster, unless the slot is empty.
     #[inline]
     pub fn id(&self) -> Option<u32> {
-        (self.size > 0).then_some(self.first_mention)
+        self.mentions.first().copied()
     }
 
     #[inline]
-    pub fn first_mention(&self) -> u32 {
-        self.first_mention
+    pub fn mentions(&self) -> &[u32] {
+        &self.mentions
+    }
+
+    #[inline]
+    fn size(&self) -> u32 {
+        self.mentions.len() as u32
     }
 
     pub fn last_mention(&self) -> Option<u32> {
-        (self.size > 0).then_some(self.last_mention)
+        self.mentions.last().copied()
     }
 
     #[inline]

@@ -62,7 +62,7 @@ impl Task for Stream {
 
     fn env(&self, instance: &Instance) -> Result<StreamEnv, Error> {
         BadParameter::unless((1..=64).contains(&self.slots), "slots", self.slots, "from 1 to 64")?;
-        let (partition, history, slot_of, link_rows, scratch, arriving) = Default::default();
+        let (partition, history, slot_of, arriving) = Default::default();
         let (instance, memory) = (instance.clone(), vec![Entity::default(); self.slots.into()]);
         let mut env = StreamEnv {
             instance: instance.clone(),
@@ -71,9 +71,7 @@ impl Task for Stream {
             memory,
             slot_of,
             arriving,
-            link_rows,
-            scratch,
-            linked: 0,
+            links: vec![Vec::new(); self.slots.into()],
             joinable: 0,
         };
         env.reset(&instance).map(|()| env)
@@ -108,11 +106,8 @@ pub struct StreamEnv {
     slot_of: Vec<Option<u8>>,
     /// The current mention, as an entity of its own.
     arriving: Entity,
-    /// A dense row for each slot, which is current where `linked` has the slot's bit.
-    link_rows: Vec<f32>,
-    scratch: Vec<f32>,
-    /// A bit for each slot whose entity has a candidate pair with the current mention.
-    linked: u64,
+    /// For each slot, the packed rows of the candidate pairs between its entity and the current mention.
+    links: Vec<Vec<u8>>,
     /// A bit for each slot that holds an entity which the current mention may join.
     joinable: u64,
 }
@@ -162,6 +157,12 @@ impl StreamEnv {
         description_names(&self.instance).chain(["mentions_left".into()]).collect()
     }
 
+    /// The features that only joins have.
+    #[inline]
+    fn join_width(&self) -> usize {
+        JOIN_NAMES.len() + self.instance.schema().width()
+    }
+
     #[inline]
     fn is_legal(&self, action: StreamAction) -> bool {
         !self.is_terminated()
@@ -175,43 +176,35 @@ impl StreamEnv {
     /// Looks up the current mention's features, links and constraints.
     #[inline]
     fn read_mention(&mut self) {
-        (self.linked, self.joinable) = (0, 0);
+        self.joinable = 0;
         if self.is_terminated() {
             return;
         }
-        let Self { instance, partition, memory, slot_of, link_rows, scratch, linked, .. } = self;
+        let Self { instance, partition, memory, slot_of, links, .. } = self;
         let (mention, observable) = (self.history.len() as u32, &*instance.observable);
         self.arriving.start(instance, mention);
         let slot_of = |item: u32| slot_of[partition.id(item) as usize];
 
-        let mut link = |slot: u8, earlier: u32, index: usize| {
-            let row = &mut link_rows[usize::from(slot) * scratch.len()..][..scratch.len()];
-            if *linked >> slot & 1 == 0 {
-                observable.pair_row(index, [earlier, mention]).write_dense(row);
-                *linked |= 1 << slot;
-            } else {
-                observable.pair_row(index, [earlier, mention]).write_dense(scratch);
-                row.iter_mut()
-                    .zip(&*scratch)
-                    .for_each(|(most, &it)| *most = if it > *most { it } else { *most });
-            }
+        let stride = observable.schema.part_offsets().1;
+        let append = |rows: &mut Vec<u8>, earlier: u32, index: usize| {
+            let row = observable.pair_row(index, [earlier, mention]);
+            rows.reserve(stride);
+            row.parts.iter().for_each(|part| rows.extend_from_slice(part));
         };
+        links.iter_mut().for_each(Vec::clear);
         match &observable.graph {
             Some(graph) => {
-                for &(earlier, edge) in
-                    graph.incident(mention).iter().take_while(|it| it.0 < mention)
-                {
-                    slot_of(earlier)
-                        .into_iter()
-                        .for_each(|slot| link(slot, earlier, edge as usize));
+                let edges = graph.incident(mention).iter().take_while(|it| it.0 < mention);
+                for &(earlier, edge) in edges {
+                    if let Some(slot) = slot_of(earlier) {
+                        append(&mut links[usize::from(slot)], earlier, edge as usize);
+                    }
                 }
             }
             None => {
-                let index = |earlier: u32| mention as usize * observable.pitch() + earlier as usize;
-                for earlier in 0..mention {
-                    slot_of(earlier)
-                        .into_iter()
-                        .for_each(|slot| link(slot, earlier, index(earlier)));
+                let start = mention as usize * observable.pitch();
+                for (entity, rows) in memory.iter().zip(links) {
+                    entity.mentions().iter().for_each(|&it| append(rows, it, start + it as usize));
                 }
             }
         }
@@ -233,7 +226,7 @@ impl Env for StreamEnv {
 
     fn feature_space(&self) -> FeatureSpace {
         let description = description_width(&self.instance);
-        FeatureSpace::new(JOIN_NAMES.len() + self.scratch.len() + description, description + 1)
+        FeatureSpace::new(self.join_width() + description, description + 1)
     }
 
     fn reset(&mut self, instance: &Instance) -> Result<(), Error> {
@@ -243,8 +236,6 @@ impl Env for StreamEnv {
         self.memory.iter_mut().for_each(|entity| entity.clear(instance));
         self.slot_of.clear();
         self.slot_of.resize(instance.len(), None);
-        self.scratch.resize(instance.schema().width(), 0.0);
-        self.link_rows.resize(self.memory.len() * self.scratch.len(), 0.0);
         self.read_mention();
         Ok(())
     }
@@ -259,7 +250,7 @@ impl Env for StreamEnv {
             StreamAction::Join(slot) => {
                 let entity = &mut self.memory[usize::from(slot)];
                 reward = entity.join(&self.arriving);
-                self.partition.merge(self.partition.roots(entity.first_mention(), mention));
+                self.partition.merge(self.partition.roots(entity.mentions()[0], mention));
             }
             StreamAction::Replace(slot) => {
                 let entity = &mut self.memory[usize::from(slot)];
@@ -283,25 +274,21 @@ impl Env for StreamEnv {
 
     #[inline]
     fn action_features(&self, action: StreamAction, out: &mut [f32]) {
-        let (join, change) = out.split_at_mut(JOIN_NAMES.len() + self.scratch.len());
-        join.fill(0.0);
+        let (join, change) = out.split_at_mut(self.join_width());
         match action {
             StreamAction::Join(slot) => {
-                let (entity, has_link) =
-                    (&self.memory[usize::from(slot)], self.linked >> slot & 1 == 1);
+                let (entity, links) =
+                    (&self.memory[usize::from(slot)], &self.links[usize::from(slot)]);
                 let (own, link) = join.split_at_mut(JOIN_NAMES.len());
-                own.copy_from_slice(&[1.0, f32::from(has_link), entity.recency()]);
-                if has_link {
-                    link.copy_from_slice(
-                        &self.link_rows[usize::from(slot) * link.len()..][..link.len()],
-                    );
-                }
+                own.copy_from_slice(&[1.0, f32::from(!links.is_empty()), entity.recency()]);
+                self.instance.schema().expander.write_greatest(links, link);
                 entity.change_by_join(&self.arriving, change);
             }
             StreamAction::Replace(slot) => {
+                join.fill(0.0);
                 self.memory[usize::from(slot)].change_by_replacement(&self.arriving, change);
             }
-            StreamAction::Pass => change.fill(0.0),
+            StreamAction::Pass => out.fill(0.0),
         }
     }
 

@@ -13,7 +13,8 @@ mod top_k;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level as InstructionSet, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::{InstructionSet, instruction_set};
 
 pub use self::rank::Rank;
 use crate::coref::dynamics::Dynamics;
@@ -89,7 +90,7 @@ impl LinearScorer {
     pub fn new(schema: Arc<Schema>, weights: &[f32]) -> Result<Self, Error> {
         let plan = Plan::new(&schema);
         let mut scorer = Self {
-            isa: InstructionSet::new(),
+            isa: instruction_set(),
             weights: vec![0.0; schema.width() + 16],
             current: Weights::default(),
             reference: Weights::default(),
@@ -313,14 +314,7 @@ mod tests {
     fn every_instruction_set_gives_the_same_bits() {
         let mut sets = vec![InstructionSet::new()];
         #[cfg(target_arch = "x86_64")]
-        sets.extend(
-            [
-                InstructionSet::new().as_avx2().map(InstructionSet::Avx2),
-                InstructionSet::new().as_sse4_2().map(InstructionSet::Sse4_2),
-            ]
-            .into_iter()
-            .flatten(),
-        );
+        sets.extend(InstructionSet::new().as_avx2().map(InstructionSet::Avx2));
         for binary_columns in [42, 70] {
             let portable = episode(InstructionSet::baseline(), binary_columns);
             assert!(sets.iter().all(|&isa| episode(isa, binary_columns) == portable));

@@ -1,7 +1,9 @@
 //! The best-ranked merges, with copies of their rows, in columns that vectors can sweep.
 
+use corefgym_common::dispatch;
+use corefgym_common::simd::InstructionSet;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level as InstructionSet, dispatch, f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use crate::vector_kernels::argmax::tables::Kernel;
 use crate::vector_kernels::bits::set_bits;

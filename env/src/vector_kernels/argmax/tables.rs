@@ -12,6 +12,7 @@ use crate::Schema;
 use crate::observation::row::FIXED_STEP;
 use crate::vector_kernels::rows::layout::{FIXED_ONE, Kind};
 use crate::vector_kernels::rows::planes::Planes;
+use crate::vector_kernels::specializes;
 
 /// Where each weight goes. It depends on the schema alone.
 #[derive(Clone, Debug)]
@@ -142,7 +143,9 @@ impl Plan {
     ) -> T {
         let (sums, slopes) = (tables.sums.as_chunks().0, tables.slopes.as_chunks().0);
         let (base, blank) = (tables.base, [u32x16::splat(simd, 0); 4]);
-        if let ([true], [sums], [slopes]) = (&self.is_mixed[..], sums, slopes) {
+        if const { specializes::<S>() }
+            && let ([true], [sums], [slopes]) = (&self.is_mixed[..], sums, slopes)
+        {
             let (sums, slopes) = (std::slice::from_ref(sums), std::slice::from_ref(slopes));
             work(Kernel { is_mixed: &[true], sums, slopes, base }, &mut [blank])
         } else {

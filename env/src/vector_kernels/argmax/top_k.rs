@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use fearless_simd::Level as InstructionSet;
+use corefgym_common::simd::InstructionSet;
 
 use crate::Rank;
 use crate::coref::dynamics::Dynamics;

@@ -1,7 +1,9 @@
 //! Storage for [cells](super::cell).
 
 use super::cell::{Cell, SMALL_LIMIT, span};
-use fearless_simd::{Level as InstructionSet, Simd, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::InstructionSet;
+use fearless_simd::Simd;
 
 use crate::vector_kernels::memory::{Buffer, prefetch};
 use crate::vector_kernels::rows::counters::{Large, Small, counter_bytes};

@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
+use corefgym_common::dispatch;
+use corefgym_common::simd::{InstructionSet, instruction_set};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level as InstructionSet, dispatch, f32x16, i32x16, u8x16, u8x64, u32x16};
+use fearless_simd::{f32x16, i32x16, u8x16, u8x64, u32x16};
 
 use crate::Field;
 use crate::observation::row::FIXED_STEP;
@@ -78,7 +80,7 @@ impl Expander {
             }
             blocks.push(Block { start, sources: first..sources.len(), flips, codes, scales });
         }
-        Self { isa: InstructionSet::new(), width, pieces: stride / PIECE, blocks, sources }
+        Self { isa: instruction_set(), width, pieces: stride / PIECE, blocks, sources }
     }
 
     /// Writes the dense form of some [packed](crate::Row::write_packed) rows.
@@ -107,17 +109,35 @@ impl Expander {
         }
         for (row, out) in packed.chunks_exact(self.pieces).zip(out.chunks_exact_mut(width)) {
             for block in blocks {
-                let mut bits = u32x16::splat(simd, 0);
-                for source in &sources[block.sources.clone()] {
-                    bits |= source.pick(simd, &row[source.piece]);
-                }
-                let values = block.values(bits);
-                match out.get_mut(block.start..block.start + LANES) {
-                    Some(out) => values.store_slice(out),
-                    None => out.copy_from_slice(&values.as_slice()[..self.width]),
-                }
+                block.store(self.values(simd, block, row), out);
             }
         }
+    }
+
+    /// Writes the greatest value of each dense column over some packed rows, or 0 if there are none.
+    #[inline]
+    pub fn write_greatest(&self, packed: &[u8], out: &mut [f32]) {
+        dispatch!(self.isa, simd => self.greatest(simd, packed.as_chunks().0, out));
+    }
+
+    #[inline(always)]
+    fn greatest<S: Simd>(&self, simd: S, packed: &[Piece], out: &mut [f32]) {
+        for block in &self.blocks {
+            let (mut greatest, mut rest) = (f32x16::splat(simd, 0.0), packed);
+            while let Some((row, later)) = rest.split_at_checked(self.pieces) {
+                (greatest, rest) = (greatest.max(self.values(simd, block, row)), later);
+            }
+            block.store(greatest, out);
+        }
+    }
+
+    #[inline(always)]
+    fn values<S: Simd>(&self, simd: S, block: &Block, row: &[Piece]) -> f32x16<S> {
+        let mut bits = u32x16::splat(simd, 0);
+        for source in &self.sources[block.sources.clone()] {
+            bits |= source.pick(simd, &row[source.piece]);
+        }
+        block.values(bits)
     }
 }
 
@@ -132,6 +152,15 @@ impl Source {
 }
 
 impl Block {
+    /// Stores its columns of a dense row, which may be shorter than a block.
+    #[inline(always)]
+    fn store<S: Simd>(&self, values: f32x16<S>, row: &mut [f32]) {
+        match row.get_mut(self.start..self.start + LANES) {
+            Some(out) => values.store_slice(out),
+            None => row.copy_from_slice(&values.as_slice()[..row.len()]),
+        }
+    }
+
     #[inline(always)]
     fn values<S: Simd>(&self, bits: u32x16<S>) -> f32x16<S> {
         let simd = bits.simd;

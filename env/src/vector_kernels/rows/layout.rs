@@ -13,6 +13,9 @@
 //! The paper's features make one mixed piece. No code straddles a nibble, which is what lets table
 //! look-ups score a row.
 
+use fearless_simd::Simd;
+
+use crate::vector_kernels::specializes;
 use std::ops::Range;
 
 use crate::{Aggregate, Column, Domain};
@@ -95,10 +98,11 @@ impl Shape {
 
     /// Calls `work` with the shape. It is compiled once more for a row of one mixed piece.
     #[inline(always)]
-    pub fn with_constants<T>(self, mut work: impl FnMut(Self) -> T) -> T {
-        match (self.mixed, self.pieces()) {
-            (1, 1) => work(Self { mixed: 1, means: 0, extremes: 0, ..self }),
-            _ => work(self),
+    pub fn with_constants<S: Simd, T>(self, _: S, mut work: impl FnMut(Self) -> T) -> T {
+        if const { specializes::<S>() } && (self.mixed, self.pieces()) == (1, 1) {
+            work(Self { mixed: 1, means: 0, extremes: 0, ..self })
+        } else {
+            work(self)
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Checks feature values and packs them into rows, a column at a time so that the loops vectorise.
 
-use fearless_simd::{Level as InstructionSet, dispatch};
+use corefgym_common::dispatch;
+use corefgym_common::simd::instruction_set;
 
 use crate::instance::schema::Storage;
 use crate::vector_kernels::memory::{Aligned, zeros};
@@ -50,7 +51,7 @@ impl<'a> Packer<'a> {
             }
             values.fill(0.0);
             fill(*index, pairs, values);
-            let invalid = dispatch!(InstructionSet::new(), _simd => {
+            let invalid = dispatch!(instruction_set(), _simd => {
                 encode(&column.domain, column.aggregate, places, values, &mut self.planes)
             });
             if let Some(at) = invalid {

@@ -12,7 +12,7 @@ mod with_merged;
 
 use std::sync::Arc;
 
-use fearless_simd::Level as InstructionSet;
+use corefgym_common::simd::InstructionSet;
 
 pub(crate) use self::with_items::prefetch_rows;
 use super::CannotLink;

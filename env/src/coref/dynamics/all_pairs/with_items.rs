@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Simd, dispatch};
+use corefgym_common::dispatch;
+use fearless_simd::Simd;
 use smallvec::SmallVec;
 
 use super::{Merged, Union};
@@ -112,6 +113,7 @@ impl Pass<'_, '_> {
     #[inline(always)]
     fn run<S: Simd, const BITS: usize>(mut self, simd: S, shape: Shape, run: &mut [u8]) {
         shape.with_constants(
+            simd,
             #[inline(always)]
             |shape| {
                 let (pieces, bytes) = (shape.pieces(), LANES * shape.stride());

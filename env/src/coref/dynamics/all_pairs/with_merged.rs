@@ -4,7 +4,8 @@
 //! members already has a cell with the other cluster, which is added whole. A singleton has none, so
 //! its rows with the other cluster's members are added one by one.
 
-use fearless_simd::{Simd, dispatch};
+use corefgym_common::dispatch;
+use fearless_simd::Simd;
 
 use super::{AllPairs, Merged, Union};
 use crate::Partition;
@@ -48,7 +49,7 @@ impl Union<'_> {
     pub(super) fn with_merged(self, all_pairs: &AllPairs, run: &mut Writer<'_>) {
         let shape = self.instance.schema.pair.shape;
         dispatch!(self.isa, simd => {
-            shape.with_constants(#[inline(always)] |shape| self.fill(simd, shape, all_pairs, run));
+            shape.with_constants(simd, #[inline(always)] |shape| self.fill(simd, shape, all_pairs, run));
         });
     }
 
