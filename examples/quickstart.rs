@@ -1,38 +1,34 @@
 //! Trains SARSA(λ) on the bundled sample, scores it on held-out documents, and resolves one.
 
-use corefgym::agents::{evaluate, play, same_head, seeded};
-use corefgym::env::{CorefEnv, Rules};
-use corefgym::resolver::{AgentKind, Config, MentionSource, Training};
+use corefgym::agents::{AgentConfig, AgentKind, Trainer, evaluate, play, same_head, seeded};
+use corefgym::corpus::Document;
+use corefgym::env::{Rules, Task};
+use corefgym::features::Extractor;
 use corefgym::sample;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (train, held_out) = (sample::train(), sample::held_out());
-    let model = Training::new(Config::new(AgentKind::Sarsa), &train).run()?;
+    let (extractor, documents) = (Extractor::default(), sample::held_out());
+    let instances = |documents: &[Document]| -> Result<Vec<_>, _> {
+        documents.iter().map(|document| extractor.instance(document)).collect()
+    };
+    let (train, held_out) = (instances(&sample::train())?, instances(&documents)?);
 
-    let instances = held_out
-        .iter()
-        .map(|document| model.instance(document, MentionSource::Gold))
-        .collect::<Result<Vec<_>, _>>()?;
-    let rules = Rules::default();
-    let learned = evaluate(|| model.policy(), &rules, &instances)?;
-    let baseline = evaluate(|| same_head(model.schema()), &rules, &instances)?;
-    println!(
-        "SARSA(λ), trained on {} documents and scored on {} others:\n",
-        train.len(),
-        held_out.len()
-    );
-    println!(
-        "{learned}\n\nMerging the mentions that share a head gives a CoNLL F1 of {:.2}.\n",
-        100.0 * baseline.conll()
-    );
+    let (config, rules) = (AgentConfig::new(AgentKind::Sarsa), Rules::default());
+    let trained = Trainer::new(&config, rules.clone(), &train).run()?;
 
-    let document = &held_out[0];
-    let mut env = CorefEnv::new(rules, &instances[0].without_gold());
-    play(&mut model.policy()?, &mut env, &mut seeded(0, 0))?;
-    document
-        .sentences
-        .iter()
-        .for_each(|sentence| println!("{}", document.text(sentence.words.clone())));
+    let learned = evaluate(|| trained.policy::<Rules>(), &rules, &held_out)?;
+    let baseline = evaluate(|| same_head(extractor.schema()), &rules, &held_out)?;
+    let (train_size, held_out_size) = (train.len(), held_out.len());
+    println!("SARSA(λ), trained on {train_size} documents and scored on {held_out_size} others:");
+    println!("\n{learned}\n");
+    let baseline = 100.0 * baseline.conll();
+    println!("Merging the mentions that share a head gives a CoNLL F1 of {baseline:.2}.\n");
+
+    let mut env = rules.test_env(&held_out[0])?;
+    play(&mut trained.policy::<Rules>()?, &mut env, &mut seeded(0, 0))?;
+    for sentence in &documents[0].sentences {
+        println!("{}", documents[0].text(sentence.words.clone()));
+    }
     println!("\n{env}");
     Ok(())
 }

@@ -15,6 +15,7 @@
 //! # Ok::<(), corefgym::resolver::Error>(())
 //! ```
 
+pub mod benchmark;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "reproduce")]
@@ -27,8 +28,11 @@ pub use corefgym_env as env;
 pub use corefgym_features as features;
 pub use corefgym_learn as learn;
 pub use corefgym_metrics as metrics;
+#[cfg(feature = "resolver")]
 pub use corefgym_neural as neural;
+#[cfg(feature = "resolver")]
 pub use corefgym_resolver as resolver;
+#[cfg(feature = "resolver")]
 pub use corefgym_syntax as syntax;
 
 /// Compiles and runs the Rust blocks of the manual.

@@ -118,10 +118,13 @@ impl Extractor {
         mentions: &[Mention],
         gold: Option<Clustering>,
     ) -> Result<Instance, FeatureError> {
-        self.instance_from(document, &Analysis::new(document, mentions)?, gold)
+        let analysis = Analysis::new(document, mentions)?;
+        let described = analysis.describe_items(self.instance_from(document, &analysis, gold)?);
+        described.map_err(|cause| FeatureError::Instance { document: locate(document), cause })
     }
 
-    /// As [`instance_of`](Self::instance_of), for an analysis that is already made.
+    /// As [`instance_of`](Self::instance_of), for an analysis that is already made, and without
+    /// [item features](Analysis::describe_items).
     pub fn instance_from(
         &self,
         document: &Document,

@@ -20,6 +20,7 @@ mod config;
 mod error;
 mod extractor;
 mod feature;
+mod items;
 pub mod lexicon;
 mod matrices;
 mod paper;

@@ -1,4 +1,6 @@
-//! How much of a score is chance: resampling with the document as the unit.
+//! How much of a score is luck: resampling with the document as the unit.
+
+use std::iter::Sum;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -33,7 +35,7 @@ pub struct Comparison {
     pub difference: f64,
     /// The difference's paired bootstrap interval.
     pub interval: Interval,
-    /// The chance of a difference as large, either way, if the responses were interchangeable.
+    /// The probability of a difference as large, either way, if the responses were interchangeable.
     pub p_value: f64,
 }
 
@@ -83,27 +85,43 @@ impl Resampling {
         first: &[Scores],
         second: &[Scores],
     ) -> Result<Vec<(Metric, Comparison)>, ResamplingError> {
+        Ok(Metric::ALL.into_iter().zip(self.compare_by(first, second, all_f1)?).collect())
+    }
+
+    /// [Compares](Self::compare) any results that add up, by some `figures` of their sums.
+    pub fn compare_by<S: Copy + Sum, const N: usize>(
+        &self,
+        first: &[S],
+        second: &[S],
+        figures: impl Fn(&S) -> [f64; N],
+    ) -> Result<[Comparison; N], ResamplingError> {
         if first.len() != second.len() {
             return Err(ResamplingError::Unpaired(first.len(), second.len()));
         }
         let mut rng = self.start(first.len())?;
         let documents = || first.iter().zip(second);
+        let differences = |pairs: Vec<(&S, &S)>| {
+            let first = figures(&pairs.iter().map(|pair| *pair.0).sum());
+            let second = figures(&pairs.iter().map(|pair| *pair.1).sum());
+            std::array::from_fn::<_, N, _>(|index| first[index] - second[index])
+        };
         let mut drawn = self.draw(|| {
             let picks = documents().map(|_| rng.random_range(0..first.len()));
-            differences(picks.map(|index| (&first[index], &second[index])))
+            differences(picks.map(|index| (&first[index], &second[index])).collect())
         });
         let swapped = self.draw(|| {
-            differences(documents().map(|(a, b)| if rng.random() { (a, b) } else { (b, a) }))
+            differences(
+                documents().map(|(a, b)| if rng.random() { (a, b) } else { (b, a) }).collect(),
+            )
         });
-        let observed = differences(documents());
-        let compare = |(index, metric): (usize, Metric)| {
+        let observed = differences(documents().collect());
+        Ok(std::array::from_fn(|index| {
             let difference = observed[index];
             let as_large = swapped[index].iter().filter(|it| it.abs() >= difference.abs() - 1e-12);
             let p_value = (as_large.count() + 1) as f64 / (self.resamples + 1) as f64;
             let interval = self.interval(std::mem::take(&mut drawn[index]));
-            (metric, Comparison { difference, interval, p_value })
-        };
-        Ok(Metric::ALL.into_iter().enumerate().map(compare).collect())
+            Comparison { difference, interval, p_value }
+        }))
     }
 
     fn start(&self, documents: usize) -> Result<Xoshiro256PlusPlus, ResamplingError> {
@@ -118,9 +136,9 @@ impl Resampling {
         }
     }
 
-    /// Each metric's values over the resamples.
-    fn draw(&self, mut resample: impl FnMut() -> PerMetric<f64>) -> PerMetric<Vec<f64>> {
-        let mut draws = PerMetric::<Vec<f64>>::default();
+    /// Each figure's values over the resamples.
+    fn draw<const N: usize>(&self, mut resample: impl FnMut() -> [f64; N]) -> [Vec<f64>; N] {
+        let mut draws = [const { Vec::new() }; N];
         for _ in 0..self.resamples {
             draws.iter_mut().zip(resample()).for_each(|(values, value)| values.push(value));
         }
@@ -134,17 +152,6 @@ impl Resampling {
     }
 }
 
-type PerMetric<T> = [T; Metric::ALL.len()];
-
-fn all_f1(scores: &Scores) -> PerMetric<f64> {
+fn all_f1(scores: &Scores) -> [f64; Metric::ALL.len()] {
     Metric::ALL.map(|metric| scores.f1(metric))
-}
-
-fn differences<'a>(documents: impl Iterator<Item = (&'a Scores, &'a Scores)>) -> PerMetric<f64> {
-    let (mut first, mut second) = (Scores::default(), Scores::default());
-    for (&a, &b) in documents {
-        first += a;
-        second += b;
-    }
-    Metric::ALL.map(|metric| first.f1(metric) - second.f1(metric))
 }

@@ -57,6 +57,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(help) => return help.print().map_or(1, |()| 0),
     };
     let outcome = match command {
+        _ if let Err(error) = corefgym_common::simd::name() => Err(error.into()),
         Command::Train(args) => train::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Inspect(args) => inspect::run(args),

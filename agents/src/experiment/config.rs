@@ -128,10 +128,19 @@ impl AgentConfig {
 
     /// The agent's discount, unless it learns from gold clusters rather than rewards.
     pub fn gamma(&self) -> Option<f64> {
+        self.clone().gamma_mut().copied()
+    }
+
+    /// The place of that discount, to change it.
+    pub fn gamma_mut(&mut self) -> Option<&mut f64> {
         match self.agent {
-            AgentKind::Sarsa | AgentKind::QLambda | AgentKind::Search => Some(self.linear.gamma),
-            AgentKind::FittedQ => Some(self.fitted.gamma),
-            AgentKind::PolicyGradient => Some(self.policy_gradient.unwrap_or_default().gamma),
+            AgentKind::Sarsa | AgentKind::QLambda | AgentKind::Search => {
+                Some(&mut self.linear.gamma)
+            }
+            AgentKind::FittedQ => Some(&mut self.fitted.gamma),
+            AgentKind::PolicyGradient => {
+                Some(&mut self.policy_gradient.get_or_insert_default().gamma)
+            }
             AgentKind::Perceptron | AgentKind::Pairwise => None,
         }
     }

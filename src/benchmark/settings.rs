@@ -1,0 +1,89 @@
+//! Each agent's settings on each task. They were chosen on GUM dev, and on multicut's test seed 1000.
+
+use super::names::listed;
+use super::{AgentName, Error, TaskName};
+use crate::agents::{AgentConfig, AgentKind, Overrides};
+
+/// Changes to an agent's default settings on a task.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// An [`AgentConfig`] in TOML, which replaces only the settings that it names.
+    pub toml: Option<&'a str>,
+    /// The discount, in place of any other.
+    pub gamma: Option<f64>,
+}
+
+impl TaskName {
+    /// The settings that an agent is trained with on this task, or `None` if it learns nothing.
+    pub fn config(
+        self,
+        agent: AgentName,
+        changes: Settings<'_>,
+    ) -> Result<Option<AgentConfig>, Error> {
+        let wrong_agent = || Error::WrongAgent { task: self, agent, known: listed(self.agents()) };
+        let kind = match agent {
+            AgentName::Learner(kind) => kind,
+            _ if !self.agents().any(|it| it == agent) => return Err(wrong_agent()),
+            AgentName::Lru => AgentKind::Sarsa,
+            _ if changes.gamma.is_some() => {
+                return Err(Error::NoSetting { agent, setting: "discount" });
+            }
+            _ if changes.toml.is_some() => {
+                return Err(Error::NoSetting { agent, setting: "configuration" });
+            }
+            _ => return Ok(None),
+        };
+        if AgentConfig::new(kind).gamma().is_none() && self != Self::Coref {
+            return Err(wrong_agent());
+        }
+
+        let mut config = AgentConfig::new(kind).with_toml(&self.defaults(kind))?;
+        if let Some(text) = changes.toml {
+            let (overrides, _) = Overrides::parse::<AgentConfig>(text)?;
+            if let Some(&setting) = self.fixed_settings().iter().find(|it| overrides.has(it)) {
+                return Err(Error::FixedSetting { task: self, setting });
+            }
+            config = config.with_toml(text)?;
+        }
+        if let Some(gamma) = changes.gamma {
+            *config.gamma_mut().ok_or(Error::NoSetting { agent, setting: "discount" })? = gamma;
+        }
+        config.check()?;
+        if let Self::Coref | Self::CorefTerminal = self {
+            config.check_reward()?;
+        }
+        Ok(Some(config))
+    }
+
+    /// The settings that would make it another task.
+    fn fixed_settings(self) -> &'static [&'static str] {
+        match self {
+            Self::Coref => &["env.singletons"],
+            Self::CorefTerminal => &["env.singletons", "env.reward"],
+            Self::CorefStream | Self::Multicut(_) => &["env"],
+        }
+    }
+
+    /// Where the settings differ from those of [`AgentConfig::new`], in TOML.
+    fn defaults(self, agent: AgentKind) -> String {
+        use AgentKind::{FittedQ, PolicyGradient, QLambda, Sarsa, Search};
+        let own_stop = "stop.fixed.threshold = 0.0";
+        match (self, agent) {
+            (Self::Coref, PolicyGradient) => "env.reward = 'pair-share'".into(),
+            (Self::Coref, _) => String::new(),
+            (Self::CorefTerminal, _) => "env.reward.terminal = 'conll'".into(),
+            (Self::CorefStream, Sarsa | QLambda | Search) => {
+                format!("{own_stop}\nlinear.gamma = 0.95")
+            }
+            (Self::CorefStream, FittedQ) => format!("{own_stop}\nfitted.gamma = 0.95"),
+            (Self::Multicut(_), Sarsa | QLambda) => format!("{own_stop}\nlinear.gamma = 1.0"),
+            (Self::Multicut(_), Search) => format!(
+                "{own_stop}\nlinear.gamma = 1.0\nsearch = {{ width = 16, depth = 2000, gamma = 1.0 }}"
+            ),
+            (Self::Multicut(_), FittedQ) => {
+                format!("{own_stop}\nfitted.gamma = 1.0\nfitted.regressor.linear = {{}}")
+            }
+            _ => own_stop.into(),
+        }
+    }
+}
