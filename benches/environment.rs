@@ -94,10 +94,10 @@ fn sparse_episodes(criterion: &mut Criterion) {
             "SentNum" => -0.5,
             _ => 0.0,
         });
-        let ranker = LinearQ::of_merges(&Vec::from_iter(weights)).ranker(schema).unwrap();
+        let values = LinearQ::of_merges(&Vec::from_iter(weights)).ranker(schema).unwrap();
         let policies: [(_, Box<dyn Policy>); 2] = [
             ("oracle", Box::new(Oracle)),
-            ("linear", Box::new(Greedy::new(ranker, StopRule::Threshold(0.0)))),
+            ("linear", Box::new(Greedy::new(values, StopRule::Threshold(0.0)))),
         ];
         for (name, mut policy) in policies {
             group.bench_function(BenchmarkId::new(name, mentions), |bencher| {

@@ -4,10 +4,11 @@
 
 The episodes are those of the `step` workload: n / 2 random merges, with the Rand index difference
 as reward. Without a path it times the bundled sample. It prints JSON, with each rate by the wall
-clock and, under "per_cpu_second", by the CPU time of all threads.
+clock and, under "per_cpu_second", by the CPU time of all threads. A clone counts as a step.
 """
 
 import argparse
+import copy
 import json
 import time
 from collections.abc import Callable
@@ -56,6 +57,12 @@ def vector(envs: corefgym.CorefVectorEnv, rng: np.random.Generator) -> Workload:
     return run
 
 
+def clones(env: corefgym.CorefEnv) -> Workload:
+    env.reset(seed=0)
+    env.replay([0] * 20)
+    return lambda: sum(copy.deepcopy(env) is not env for _ in range(20))
+
+
 def rates(run: Workload, seconds: float) -> tuple[int, int]:
     """By the wall clock and by CPU time, after a warm-up as long, in which memory grows."""
     for _ in range(2):
@@ -73,16 +80,20 @@ def main() -> None:
     args = parser.parse_args()
     data, rng = corefgym.instances(args.paths or corefgym.sample()), np.random.default_rng(0)
 
-    def batch(threads: int | None) -> Workload:
-        return vector(corefgym.CorefVectorEnv(args.envs, data, threads=threads, **RULES), rng)
+    def batch(threads: int | None, observation: str = "padded") -> Workload:
+        settings = {"threads": threads, "observation": observation, **RULES}
+        return vector(corefgym.CorefVectorEnv(args.envs, data, **settings), rng)
 
     workloads: dict[str, Callable[[], Workload]] = {
         "vector_one_thread": lambda: batch(1),
         "vector_all_threads": lambda: batch(None),
+        "vector_graph_one_thread": lambda: batch(1, "graph"),
+        "single_graph": lambda: single(corefgym.CorefEnv(data, observation="graph", **RULES), rng),
         "single_padded": lambda: single(corefgym.CorefEnv(data, **RULES), rng),
         "single_ragged": lambda: single(
             corefgym.CorefEnv(data, observation="ragged", **RULES), rng
         ),
+        "deepcopy": lambda: clones(corefgym.CorefEnv(data, **RULES)),
     }
     timed = {name: rates(make(), args.seconds) for name, make in workloads.items()}
     by_wall, by_cpu = ({name: both[clock] for name, both in timed.items()} for clock in (0, 1))

@@ -1,18 +1,25 @@
-//! Rebuilds the shipped coreference models from GUM, OntoGUM, EWT and GAP (see `corefgym data fetch`).
+//! Rebuilds the shipped coreference models from GUM, OntoGUM, LitBank, GAP and EWT (see
+//! `corefgym data fetch`).
 //!
 //! `cargo run --release --example build_models -- models`
 
-use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail, ensure};
+use clap::Parser as _;
+use corefgym::agents::seeded;
 use corefgym::corpus::{self, Document, data};
-use corefgym::resolver::{Config, Hint, Scheme, Training, jackknife};
-use corefgym::syntax;
+use corefgym::resolver::{Config, Hint, MentionSource, Scheme, Training, reparse};
+use corefgym::{neural, syntax};
+use rayon::prelude::*;
 
-/// Fitted-Q with fewer candidates and trees, which is faster and about as accurate on dev.
+/// The pair-share reward means the same in a sentence and in a book, as a change in CoNLL score does
+/// not. Fewer candidates and trees than the default are faster, and about as accurate on dev.
 const SETTINGS: &str = "
 agent = 'fitted-q'
 mentions = 'predicted'
+folds = 3
+env.reward = 'pair-share'
 env.singletons = 'drop'
 features.candidates.sparse.nearest = 12
 networks.least_chance = 0.005
@@ -23,22 +30,34 @@ const REDUNDANT_FEATURES: &str = "AlwaysCompatible BothEmbedded BothPronouns Bot
     BothSubjects ConsecutiveSentences Definite1 Definite2 Demonstrative2 Embedded1 Embedded2 \
     Indefinite PairType Pronoun Pronoun1 Pronoun2 SameSentence SentNum Subject1 Subject2";
 
-fn read(name: &str) -> Result<Vec<Document>, Box<dyn Error>> {
+#[derive(clap::Parser)]
+struct Args {
+    /// The folder of the model crates
+    folder: PathBuf,
+    /// The schemes to build
+    #[arg(long, default_values = ["gum", "ontonotes"])]
+    scheme: Vec<Scheme>,
+    /// A folder that keeps the two parsers between runs
+    #[arg(long)]
+    parsers: Option<PathBuf>,
+}
+
+fn read(name: &str) -> Result<Vec<Document>> {
     Ok(corpus::read(data::locate(name)?)?.documents)
 }
 
 /// The rows of GAP's development file in which the pronoun refers to one of the two names.
-fn gap_hints() -> Result<Vec<Hint>, Box<dyn Error>> {
+fn gap_hints() -> Result<Vec<Hint>> {
     let mut hints = Vec::new();
     for line in std::fs::read_to_string(data::locate("gap:development")?)?.lines().skip(1) {
         let [_, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] =
             Vec::from_iter(line.split('\t'))[..]
         else {
-            return Err(format!("not a row of GAP: {line}").into());
+            bail!("not a row of GAP: {line}");
         };
-        let syntax::ParsedText { document, offsets } =
+        let syntax::ParsedText { document, offsets, .. } =
             syntax::Parser::english().parse_text(text)?;
-        let words = |phrase: &str, characters: &str| -> Result<_, Box<dyn Error>> {
+        let words = |phrase: &str, characters: &str| -> Result<_> {
             let start: usize = text.chars().take(characters.parse()?).map(char::len_utf8).sum();
             let first = offsets.partition_point(|word| word.end <= start);
             Ok(first as u32
@@ -54,33 +73,50 @@ fn gap_hints() -> Result<Vec<Hint>, Box<dyn Error>> {
     Ok(hints)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let folder =
-        PathBuf::from(std::env::args_os().nth(1).ok_or("give the folder of the model crates")?);
-    let mut config = Config::from_toml(SETTINGS, None, Config::new)?;
-    config
-        .features
-        .features
-        .retain(|name| !REDUNDANT_FEATURES.split_whitespace().any(|it| it == name));
-
-    eprintln!("parsing GUM out of fold");
-    let parsers = syntax::Training { epochs: 5, folds: 3, ..Default::default() };
-    let gum = jackknife(&read("gum:train")?, &read("ewt:train")?, 2, parsers, config.mentions)?;
-
-    // OntoGUM annotates the same words, and so can share their trees.
-    let mut ontogum = read("ontogum:train")?;
-    for (document, parsed) in ontogum.iter_mut().zip(&gum) {
-        if (&document.id, document.words.len()) != (&parsed.id, parsed.words.len()) {
-            return Err(format!("{} differs between GUM and OntoGUM", document.id).into());
-        }
-        (document.words, document.sentences) = (parsed.words.clone(), parsed.sentences.clone());
+/// A parser that has not seen GUM's even documents, or its odd ones. The shipped parser has seen
+/// them all, and would make fewer mistakes on them than on new text.
+fn parser_without(half: usize, gum: &[Document], cache: Option<&Path>) -> Result<syntax::Parser> {
+    let path = cache.map(|folder| folder.join(format!("parser{half}.bin")));
+    if let Some(path) = path.as_ref().filter(|path| path.exists()) {
+        return Ok(syntax::Parser::from_bytes(&std::fs::read(path)?)?);
     }
+    let training = syntax::Training { epochs: 5, folds: 3, ..Default::default() };
+    let parser = training.fit(gum.iter().skip(1 - half).step_by(2).chain(&read("ewt:train")?))?;
+    path.map(|path| std::fs::write(path, parser.to_bytes())).transpose()?;
+    Ok(parser)
+}
 
-    let hints = gap_hints()?;
-    for (scheme, documents) in [(Scheme::Gum, gum), (Scheme::OntoNotes, ontogum)] {
+/// Each document and its excerpts, parsed by the parser that has not seen it.
+fn with_excerpts(documents: Vec<Document>, parsers: &[syntax::Parser; 2]) -> Vec<Document> {
+    let expand = |(index, document): (usize, Document)| {
+        let mut copies = neural::excerpts(&document, &mut seeded(0, index as u64));
+        copies.insert(0, document);
+        for copy in &mut copies {
+            reparse(&parsers[index % 2], copy, MentionSource::Predicted);
+        }
+        copies
+    };
+    documents.into_par_iter().enumerate().flat_map_iter(expand).collect()
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let mut config = Config::from_toml(SETTINGS, None, Config::new)?;
+    let is_redundant = |name: &String| REDUNDANT_FEATURES.split_whitespace().any(|it| it == name);
+    config.features.features.retain(|name| !is_redundant(name));
+
+    eprintln!("training two parsers");
+    let (gum, cache) = (read("gum:train")?, args.parsers.as_deref());
+    let parsers = [parser_without(0, &gum, cache)?, parser_without(1, &gum, cache)?];
+    let (hints, litbank) = (gap_hints()?, read("litbank:train")?);
+    for scheme in args.scheme {
         eprintln!("training the {scheme} model");
-        let model = Training::new(config.clone(), &documents).hints(&hints).run()?;
-        model.save(folder.join(scheme.to_string()).join("data/model.bin"))?;
+        let documents = read(if scheme == Scheme::Gum { "gum:train" } else { "ontogum:train" })?;
+        let ids = |documents: &[Document]| Vec::from_iter(documents.iter().map(|it| it.id.clone()));
+        ensure!(ids(&documents) == ids(&gum), "OntoGUM must have GUM's documents, in order");
+        let documents = with_excerpts(documents, &parsers);
+        let training = Training::new(config.clone(), &documents).hints(&hints).auxiliary(&litbank);
+        training.run()?.save(args.folder.join(scheme.to_string()).join("data/model.bin"))?;
     }
     Ok(())
 }

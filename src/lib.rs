@@ -1,19 +1,25 @@
 //! A reinforcement learning environment for coreference resolution.
 //!
+//! There are three main items. An [`env::Env`] is an environment, an [`agents::Agent`] learns to act
+//! in any of them, and a [`benchmark::Benchmark`] scores an agent on a task's fixed splits.
+//!
+//! ```
+//! use corefgym::benchmark::{Benchmark, Settings};
+//!
+//! let benchmark = Benchmark::multicut(14, 0)?;
+//! let report = benchmark.run("fitted-q".parse()?, Settings::default(), 1)?;
+//! // Greedy merging scores about 31, and the optimum about 32.
+//! assert!(report.score.mean > report.baseline);
+//! # Ok::<(), corefgym::benchmark::Error>(())
+//! ```
+//!
 //! This crate gathers the workspace's others. Data flows through them one way:
 //! text → [`syntax`] → [`corpus::Document`] → [`features`] → [`env::Instance`] → [`env::CorefEnv`] ⇄
 //! [`agents`] → [`metrics`]. [`neural`] makes instances from learned link scores, and [`resolver`]
-//! trains, stores and applies whole models.
-//!
-//! ```
-//! use corefgym::resolver::{AgentKind, Config, MentionSource, Training};
-//!
-//! let model = Training::new(Config::new(AgentKind::Sarsa), &corefgym::sample::train()).run()?;
-//! let document = &corefgym::sample::held_out()[0];
-//! let (mentions, entities) = model.predict(document, MentionSource::Gold)?.gold();
-//! assert!(entities.cluster_count() < mentions.len());
-//! # Ok::<(), corefgym::resolver::Error>(())
-//! ```
+//! trains, stores and applies whole models. Those two and `syntax` need the `resolver` feature, which
+//! is on by default.
+
+#![forbid(unsafe_code)]
 
 pub mod benchmark;
 #[cfg(feature = "cli")]
@@ -49,6 +55,7 @@ mod manual {
         readme: "../README.md",
         agents: "../docs/agents.md",
         any_clustering: "../docs/any-clustering.md",
+        benchmark: "../docs/benchmark.md",
         data: "../docs/data.md",
         environment: "../docs/environment.md",
         features: "../docs/features.md",
@@ -58,6 +65,7 @@ mod manual {
         parser: "../docs/parser.md",
         resolver: "../docs/resolver.md",
         scoring: "../docs/scoring.md",
+        tutorial: "../docs/tutorial.md",
         vector: "../docs/vector.md",
     }
 }

@@ -1,4 +1,5 @@
 //! Agents on real documents, through the library.
+#![cfg(feature = "resolver")]
 
 use std::path::PathBuf;
 

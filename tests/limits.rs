@@ -1,4 +1,5 @@
 //! What is too large, absurd or damaged is refused, with its cause.
+#![cfg(feature = "resolver")]
 
 use corefgym::corpus::{Document, Mention, Word};
 use corefgym::resolver::{AgentKind, Config, Error, MentionSource, Model, Resolver, Training};

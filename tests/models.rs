@@ -1,4 +1,5 @@
 //! Every kind of model: it trains, resumes, ignores the answers, and loads in later releases.
+#![cfg(feature = "resolver")]
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;

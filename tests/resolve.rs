@@ -1,9 +1,10 @@
 //! Raw text through the resolver's formats and `corefgym resolve`.
+#![cfg(feature = "resolver")]
 
 use std::ops::Range;
 
 use corefgym::corpus::Reader;
-use corefgym::resolver::{Resolution, Resolver, RewriteError, Span, rewrite};
+use corefgym::resolver::{Resolution, Resolver, Span};
 
 const BLANK: &str = include_str!("texts/blank.txt");
 const UNICODE: &str = include_str!("texts/unicode-offsets.txt");
@@ -20,22 +21,10 @@ fn with_clusters<'a>(text: &'a str, clusters: &[&[Range<usize>]]) -> Resolution<
         bytes: bytes.clone(),
         text: &text[bytes.clone()],
         mention: 0,
+        confidence: 1.0,
     };
     let clusters = clusters.iter().map(|cluster| cluster.iter().map(span).collect()).collect();
     Resolution { clusters, ..resolve(text) }
-}
-
-/// Rewrites a text in which `[...]` and `{...}` mark the mentions of two entities.
-fn rewrite_marked(marked: &str) -> String {
-    let (mut text, mut starts, mut clusters) = (String::new(), Vec::new(), [vec![], vec![]]);
-    for c in marked.chars() {
-        match c {
-            '[' | '{' => starts.push(text.len()),
-            ']' | '}' => clusters[usize::from(c == '}')].push(starts.pop().unwrap()..text.len()),
-            _ => text.push(c),
-        }
-    }
-    rewrite(&text, &clusters).unwrap()
 }
 
 #[test]
@@ -43,7 +32,7 @@ fn blank_text_has_no_entities_and_is_rewritten_as_it_is() {
     for text in [BLANK, ""] {
         let resolution = resolve(text);
         assert!(resolution.document.words.is_empty());
-        assert_eq!(resolution.to_json(), r#"{"clusters":[]}"#);
+        assert!(resolution.to_json().starts_with(r#"{"clusters":[],"entities":[],"edits":[],"#));
         assert_eq!(resolution.to_rewritten(), text);
         assert_eq!(resolution.to_conllu("blank"), "");
     }
@@ -91,52 +80,6 @@ fn offsets_slice_the_untouched_text() {
         found.push((span.bytes.clone(), counted.start..counted.end));
     }
     assert!(found.contains(&(63..79, 50..65)), "{found:?}");
-}
-
-#[test]
-fn given_clusters_are_rewritten_with_possessives_and_capitals() {
-    let clusters = [
-        vec![0..10, 18..21, 29..32, 46..49, 51..54, 66..73],
-        vec![75..84, 90..95, 118..124],
-        vec![90..100, 111..113],
-    ];
-    assert_eq!(
-        rewrite(include_str!("texts/replacement.txt"), &clusters).unwrap(),
-        "The ranger parked the ranger's truck. The ranger's dog followed the ranger. \
-         The ranger's proud of herself.\n\
-         The twins said the twins' boat sank, and the twins' boat was the twins'.\n"
-    );
-}
-
-#[test]
-fn the_replacement_is_a_short_phrase_that_fits_its_place() {
-    for (marked, expected) in [
-        ("[A man] came in. We saw [him].", "A man came in. We saw the man."),
-        ("[She] sat. [The nurse] is [Ada].", "Ada sat. The nurse is Ada."),
-        ("[She] is [a doctor].", "She is a doctor."),
-        ("[James's] dog bit [his] leg.", "James's dog bit James's leg."),
-        ("[The children] ate [their] lunch.", "The children ate the children's lunch."),
-        ("[Ada, who was late,] ran. [She] fell.", "Ada, who was late, ran. Ada fell."),
-        ("[Ada\r\nLee] won’t sell [hers].", "Ada\r\nLee won’t sell Ada Lee’s."),
-        ("[NASA staff] met. We saw [them].", "NASA staff met. We saw NASA staff."),
-        ("[I] am [Ada], and [I] am here.", "I am Ada, and I am here."),
-    ] {
-        assert_eq!(rewrite_marked(marked), expected);
-    }
-}
-
-#[test]
-fn phrases_that_hold_each_other_do_not_expand_for_ever() {
-    let rewritten = rewrite_marked("[{His} wife] met {[her] husband}.");
-    assert_eq!(rewritten, "His wife's husband's wife met her husband's wife's husband.");
-}
-
-#[test]
-fn spans_that_are_not_words_are_refused() {
-    for bytes in [0..99, 0..4, 5..6, 1..1] {
-        let outcome = rewrite("Café is shut.", &[vec![bytes.clone()]]);
-        assert!(matches!(outcome, Err(RewriteError::Span(found)) if found == bytes));
-    }
 }
 
 #[test]

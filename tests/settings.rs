@@ -1,4 +1,5 @@
 //! A setting takes effect or is refused.
+#![cfg(feature = "resolver")]
 
 use corefgym::env::Singletons;
 use corefgym::resolver::{AgentKind, Config, Error, MentionSource, Model, Progress, Training};

@@ -25,9 +25,9 @@ fn worst_error(model: &impl Predictor, samples: &Samples) -> f32 {
 
 #[test]
 fn three_leaves_hold_a_set_of_codes_and_a_threshold() {
-    let samples = samples(1001, |[code, level, _]| match code {
+    let samples = samples(1001, |[code, number, _]| match code {
         0 | 7 | 15 => -9.0,
-        _ => f32::from(level > 40_000),
+        _ => f32::from(number > 40_000),
     });
     let tree = TreeParams { leaves: 3, min_weight: 1.0 }.fit(&samples, None, 0);
     assert!(worst_error(&tree, &samples) < 1e-3);
@@ -35,8 +35,8 @@ fn three_leaves_hold_a_set_of_codes_and_a_threshold() {
 
 #[test]
 fn boosting_fits_a_smooth_function_alike_on_any_threads() {
-    let samples = samples(20_000, |[code, level, flag]| {
-        f32::from(code % 3) + f32::from(flag) * (f32::from(level) / 10_000.0).sin()
+    let samples = samples(20_000, |[code, number, flag]| {
+        f32::from(code % 3) + f32::from(flag) * (f32::from(number) / 10_000.0).sin()
     });
     let params = BoostParams { trees: 63, rate: 0.3, field_share: 1.0, ..BoostParams::default() };
     let [one, three] = [1, 3].map(|threads| {

@@ -15,4 +15,4 @@ pub use frame::{FileProblem, Frame, Header};
 pub use parallel::try_map;
 pub use parameter::BadParameter;
 pub use random::{Rng, seeded};
-pub use replace::{check_writable, replace_file, resolve_link};
+pub use replace::{check_writable, is_free_or_has, replace_file, resolve_link};

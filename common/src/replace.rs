@@ -44,3 +44,9 @@ pub fn check_writable(file: &Path) -> io::Result<()> {
 pub fn resolve_link(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
+
+/// Whether nothing is at `path`, or a file with a `phrase` that only an earlier run would have written.
+pub fn is_free_or_has(path: &std::path::Path, phrase: &str) -> bool {
+    let has_phrase = || std::fs::read_to_string(path).is_ok_and(|text| text.contains(phrase));
+    path.symlink_metadata().is_err() || path.is_file() && has_phrase()
+}

@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 pub mod data;
 mod document;
 mod entities;
@@ -47,5 +49,5 @@ pub use printable::printable;
 pub use reader::{Corpus, Reader, read, read_all};
 pub use replace::{check_model_name, check_output, write_file};
 pub use scoring::{Like, Matching, Mismatch, Report, Scoring, Singletons, score};
-pub use source::Source;
+pub use source::{Source, is_markdown};
 pub use writer::{Losses, check_file_limits, write};

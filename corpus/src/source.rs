@@ -14,7 +14,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// A file itself, or the `.txt` and corpus files under a folder that are not hidden, by name.
+    /// A file itself, or the text, Markdown and corpus files under a folder that are not hidden, by name.
     ///
     /// # Errors
     /// If a folder cannot be read, or has no such file.
@@ -23,7 +23,7 @@ impl Source {
             return Ok(vec![path.into()]);
         }
         let mut files = files::under(path)?;
-        files.retain(|file| is_txt(file) || Format::of_path(file).is_some());
+        files.retain(|file| is_txt(file) || is_markdown(file) || Format::of_path(file).is_some());
         if files.is_empty() { Err(Error::NoDocuments(path.into())) } else { Ok(files) }
     }
 
@@ -54,6 +54,11 @@ impl Source {
 
 fn is_txt(path: &Path) -> bool {
     files::extension(path).is_some_and(|it| it == "txt")
+}
+
+/// Whether a file's extension is Markdown's.
+pub fn is_markdown(path: &Path) -> bool {
+    files::extension(path).is_some_and(|it| it == "md" || it == "markdown")
 }
 
 /// Prose too may start with a digit, `{` or `<`, so this asks more of the first row than a reader.

@@ -128,12 +128,12 @@ fn learn(instance: &Instance) -> Result<LinearQ> {
 /// The middle of the thresholds that give the best pairwise F1. A threshold only cuts the greedy
 /// episode short, so one episode scores them all.
 fn tune(q: &LinearQ, instance: &Instance) -> Result<f32> {
-    let (mut env, mut ranker) =
+    let (mut env, mut values) =
         (CorefEnv::new(Rules::default(), instance), q.ranker(instance.schema())?);
     // Any threshold from `low` up to `high` stops where the score is `f1`.
     let (mut stops, mut high) = (Vec::new(), f32::INFINITY);
     loop {
-        let best = ranker.best(&env)?;
+        let best = values.best(&env)?;
         let low = best.map_or(high - f32::EPSILON * high.abs().max(1.0), |best| best.value);
         if low < high && high.is_finite() {
             let f1 = env.table().context("tuning needs labels")?.links().tally().f1();

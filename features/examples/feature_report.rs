@@ -69,7 +69,7 @@ fn components(items: usize, pairs: impl Iterator<Item = Pair>) -> Clustering {
     Clustering::from_labels(labels)
 }
 
-fn yardsticks(documents: &[Document]) -> Result<()> {
+fn baselines(documents: &[Document]) -> Result<()> {
     let (mut same_head, mut chains, mut ceiling) = Default::default();
     let (mut mentions, mut edges, mut pronouns) = (0, 0, Count::default());
     for document in documents {
@@ -105,5 +105,5 @@ fn main() -> Result<()> {
     let path = std::env::args_os().nth(1).ok_or("usage: feature_report PATH")?;
     let documents = corefgym_corpus::read(path)?.documents;
     firing_rates(&documents)?;
-    yardsticks(&documents)
+    baselines(&documents)
 }

@@ -2,7 +2,7 @@
 
 use corefgym_corpus::Document;
 use corefgym_env::{Column, Domain, Pair, Scope};
-use ndarray::{Array1, Array2, ArrayView1, s};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use crate::error::locate;
 use crate::{Analysis, Extractor, FeatureError};
@@ -56,12 +56,16 @@ impl Extractor {
             let (block, mut values) = (done..done + pairs.len(), vec![0.0; pairs.len()]);
             for (column, (_, feature)) in nominal_features.iter().enumerate() {
                 feature.fill(&analysis, &pairs, &mut values);
-                let mut codes = nominal.slice_mut(s![block.clone(), column]);
+                let mut codes =
+                    nominal.column_mut(column).slice_axis_move(Axis(0), block.clone().into());
                 codes.zip_mut_with(&ArrayView1::from(&values), |code, &value| *code = value as u8);
             }
             for (column, (_, feature)) in numeric_features.iter().enumerate() {
                 feature.fill(&analysis, &pairs, &mut values);
-                numeric.slice_mut(s![block.clone(), column]).assign(&ArrayView1::from(&values));
+                numeric
+                    .column_mut(column)
+                    .slice_axis_move(Axis(0), block.clone().into())
+                    .assign(&ArrayView1::from(&values));
             }
             done = block.end;
         }

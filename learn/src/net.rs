@@ -141,6 +141,11 @@ impl Net {
         self.layers[self.layers.len() - 1].width
     }
 
+    /// The biases of the outputs. One that is still 0 has never had a gradient.
+    pub fn output_biases(&self) -> &[f32] {
+        self.layers[self.layers.len() - 1].biases()
+    }
+
     fn weights_mut(&mut self) -> impl Iterator<Item = &mut f32> {
         self.layers.iter_mut().flat_map(|layer| &mut layer.weights)
     }

@@ -12,6 +12,8 @@
 //! assert_eq!(scores.muc.f1(), 0.5);
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod assignment;
 mod blanc;
 mod ceaf;

@@ -4,25 +4,59 @@
 use corefgym_common::Rng;
 use corefgym_learn::net::Net;
 use ndarray::Array2;
+use serde::Serialize;
 
 use crate::encoding::Encoding;
 use crate::fitting::{Dropout, NetParams, choice_gradients, sigmoid, softmax};
 use crate::pass::{Pass, batch_ranges};
 use crate::training::TrainingDocument;
 
-/// GUM's entity types. A corpus with other types, or none, trains only the links.
-pub(crate) const TYPES: [&str; 10] = [
-    "person",
-    "place",
-    "organization",
-    "object",
-    "event",
-    "time",
-    "substance",
-    "animal",
-    "plant",
-    "abstract",
-];
+/// What kind of thing an entity is. These are GUM's types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the names are the definitions")]
+pub enum EntityType {
+    Person,
+    Place,
+    Organization,
+    Object,
+    Event,
+    Time,
+    Substance,
+    Animal,
+    Plant,
+    Abstract,
+}
+
+impl EntityType {
+    /// Its name in lower case, as in GUM and CorefUD.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Place => "place",
+            Self::Organization => "organization",
+            Self::Object => "object",
+            Self::Event => "event",
+            Self::Time => "time",
+            Self::Substance => "substance",
+            Self::Animal => "animal",
+            Self::Plant => "plant",
+            Self::Abstract => "abstract",
+        }
+    }
+}
+
+impl std::fmt::Display for EntityType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// In the order of the outputs. A corpus with other types, or none, trains only the last two outputs.
+pub(crate) const TYPES: [EntityType; 10] = {
+    use EntityType::*;
+    [Person, Place, Organization, Object, Event, Time, Substance, Animal, Plant, Abstract]
+};
 
 /// The probability of each type, then of an earlier mention of its entity, and of a later one.
 pub(crate) const OUTPUTS: usize = TYPES.len() + 2;
@@ -60,6 +94,11 @@ pub(crate) fn train(
         }
         pass.backward(trainer);
     })
+}
+
+/// Whether the network was trained on any types.
+pub(crate) fn has_types(net: &Net) -> bool {
+    net.output_biases()[..TYPES.len()].iter().any(|&bias| bias != 0.0)
 }
 
 /// A row of [`OUTPUTS`] for each mention.

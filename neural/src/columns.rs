@@ -8,20 +8,12 @@ use corefgym_features::{Agreement, Form, Gender, Number, Pronoun, Properties};
 use ndarray::Array2;
 
 use crate::classifier::TYPES;
-use crate::encoding::Encoding;
-use crate::passages::passage;
-use crate::scorer::{LinkScores, type_agreement};
-
-/// A document with the outputs of both networks.
-pub(crate) struct Scored<'a> {
-    pub encoding: &'a Encoding,
-    pub classes: &'a Array2<f32>,
-    pub scores: &'a LinkScores,
-}
+use crate::scored::{Link, ScoredDocument};
+use crate::scorer::type_agreement;
 
 /// A candidate pair or, for a cluster's trait, one mention on both sides.
 #[derive(Clone, Copy)]
-struct Link<'a> {
+struct Candidate<'a> {
     a: &'a Properties,
     b: &'a Properties,
     choice: f32,
@@ -34,7 +26,7 @@ struct Link<'a> {
     classes: &'a Array2<f32>,
 }
 
-impl Link<'_> {
+impl Candidate<'_> {
     fn class(&self, index: usize) -> f32 {
         self.classes[[self.b.index as usize, index]]
     }
@@ -44,7 +36,7 @@ struct Signal {
     name: &'static str,
     aggregates: &'static [Aggregate],
     /// From 0 to 1.
-    value: fn(&Link<'_>) -> f32,
+    value: fn(&Candidate<'_>) -> f32,
 }
 
 /// The field that holds the probability of the best link between two clusters. It orders merges
@@ -56,7 +48,7 @@ use Aggregate::{Max, Mean, Min};
 const fn signal(
     name: &'static str,
     aggregates: &'static [Aggregate],
-    value: fn(&Link<'_>) -> f32,
+    value: fn(&Candidate<'_>) -> f32,
 ) -> Signal {
     Signal { name, aggregates, value }
 }
@@ -143,54 +135,40 @@ static SCHEMA: LazyLock<Arc<Schema>> = LazyLock::new(|| {
 static SIGNALS: LazyLock<Vec<&Signal>> =
     LazyLock::new(|| columns().map(|column| column.1).collect());
 
-impl Scored<'_> {
-    /// The instance of the links within passages that have at least `min_probability`.
-    pub fn instance(
-        &self,
-        min_probability: f32,
-        gold: Option<Clustering>,
-    ) -> Result<Instance, Error> {
-        let Self { encoding, classes, scores } = *self;
-        let mentions = encoding.analysis.mentions();
-        let best: Vec<f32> = (0..encoding.len())
-            .map(|later| {
-                scores.choice[encoding.antecedents.range(later)].iter().copied().fold(0.0, f32::max)
-            })
-            .collect();
-        let link_of = |first: u32, second: u32, link: Option<usize>| Link {
-            a: &mentions[first as usize],
-            b: &mentions[second as usize],
-            choice: link.map_or(0.0, |link| scores.choice[link]),
-            pairwise: link.map_or(0.0, |link| scores.pairwise[link]),
-            best: best[second as usize],
-            no_link: scores.no_link[second as usize],
-            detected: encoding.probabilities[second as usize],
-            classes,
-        };
-        let is_kept = |pair: Pair, link: usize| {
-            scores.choice[link].max(scores.pairwise[link]) >= min_probability
-                && passage(pair.first, encoding.len()) == passage(pair.second, encoding.len())
-        };
-        let links_of = |later: usize| {
-            let pair = move |link| Pair::new(encoding.antecedents.items[link], later as u32);
-            encoding.antecedents.range(later).map(move |link| (pair(link), link))
-        };
-        let mut kept: Vec<_> =
-            (0..encoding.len()).flat_map(links_of).filter(|it| is_kept(it.0, it.1)).collect();
-        kept.sort_unstable();
-
-        Instance::builder(Arc::clone(&SCHEMA), encoding.len())
-            .candidates(Candidates::Sparse(kept.iter().map(|it| it.0).collect()))
-            .gold(gold)
-            .labels(encoding.analysis.labels().to_vec())
-            .build(|column, asked, values| {
-                // A column is asked for a run of the kept pairs, or for mentions on their own.
-                let (signal, start) =
-                    (SIGNALS[column], kept.binary_search_by_key(&asked[0], |it| it.0));
-                for (at, (out, pair)) in values.iter_mut().zip(asked).enumerate() {
-                    let link = start.ok().map(|start| kept[start + at].1);
-                    *out = (signal.value)(&link_of(pair.first, pair.second, link)).clamp(0.0, 1.0);
-                }
-            })
-    }
+/// The instance of some of a document's mentions. The links are between places in `items`.
+pub(crate) fn instance(
+    document: &ScoredDocument,
+    items: &[u32],
+    mut links: Vec<(Pair, Link)>,
+    gold: Option<Clustering>,
+) -> Result<Instance, Error> {
+    links.sort_by_key(|it| it.0);
+    links.dedup_by_key(|it| it.0);
+    let candidate = |pair: Pair, Link { choice, pairwise, .. }: Link| {
+        let [earlier, later] = [pair.first, pair.second].map(|it| items[it as usize] as usize);
+        Candidate {
+            a: &document.mentions()[earlier],
+            b: &document.mentions()[later],
+            choice,
+            pairwise,
+            best: document.best[later].max(f32::MIN_POSITIVE),
+            no_link: document.no_link[later].max(f32::MIN_POSITIVE),
+            detected: document.detected[later],
+            classes: &document.classes,
+        }
+    };
+    let labels = document.analysis.labels();
+    Instance::builder(Arc::clone(&SCHEMA), items.len())
+        .candidates(Candidates::Sparse(links.iter().map(|it| it.0).collect()))
+        .gold(gold)
+        .labels(items.iter().map(|&it| labels[it as usize].clone()).collect())
+        .build(|column, asked, values| {
+            // A column is asked for a run of the links, or for mentions on their own.
+            let (signal, start) =
+                (SIGNALS[column], links.binary_search_by_key(&asked[0], |it| it.0));
+            for (at, (out, &pair)) in values.iter_mut().zip(asked).enumerate() {
+                let link = start.map(|start| links[start + at].1).unwrap_or_default();
+                *out = (signal.value)(&candidate(pair, link)).clamp(0.0, 1.0);
+            }
+        })
 }

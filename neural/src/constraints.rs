@@ -1,152 +1,214 @@
-//! Mentions that cannot be one entity, whatever the agent's values say.
+//! Cannot-link pairs: mentions that are not one entity, whatever their link scores say.
 //!
-//! They are *I* and *you* in one utterance, *he* and *she* in one sentence, the two in *Peter saw
-//! him*, and people whose names share no word. An utterance is a quotation, or what one voice says
-//! within a sentence.
+//! Link scores compare two mentions, and cannot see that *he* and *she* would end up together by way
+//! of a third. Clusters inherit cannot-link pairs, so these hold for whole entities.
 
-use std::hash::Hash;
+use std::collections::BTreeMap;
 
-use corefgym_env::Action;
-use corefgym_features::{Pronoun, Properties, SemanticType};
-use hashbrown::{HashMap, HashSet};
+use corefgym_env::Pair;
+use corefgym_features::{Form, Gender, Number, Pronoun, Properties};
 
-use crate::sparse::{Words, hash};
+use crate::cast::Cast;
+use crate::classifier::EntityType;
+use crate::names::{Likeness, NameTable};
+use crate::scored::{Link, ScoredDocument};
+use crate::sparse::agreement::is_one_person;
+use crate::sparse::grammar::{Control, clause_subject, is_one_of};
+use crate::sparse::{Lists, Words, hash, modifiers};
 
-/// One side of a constraint. The other has the opposite `is_second`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Side {
-    scope: Scope,
-    is_second: bool,
+/// How far back the constraints within a sentence or a quotation look, in mentions.
+const REACH: usize = 24;
+
+/// What is certain about a mention's referent. Two mentions with different values conflict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Profile {
+    is_feminine: Option<bool>,
+    is_animate: Option<bool>,
+    is_plural: Option<bool>,
+    /// For *I* outside quotations: who says it.
+    speaker: Option<u32>,
+    /// For a name, in a document with a [`Cast`]: its character.
+    character: Option<u32>,
+    /// For a person's name, in any other document: its index in the [`NameTable`].
+    name: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Scope {
-    /// By its first *I* or *you*.
-    Utterance(u32),
-    Sentence(u32),
-    /// By its verb.
-    Clause(u32),
+impl Profile {
+    fn conflicts(&self, other: &Self, names: &NameTable) -> bool {
+        fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
+            a.zip(b).is_some_and(|(a, b)| a != b)
+        }
+        let names_differ = |(a, b): (u32, u32)| {
+            let likeness = names.names[a as usize].compare(&names.names[b as usize]);
+            matches!(likeness, Likeness::OtherFirstName | Likeness::Disjoint)
+        };
+        differ(self.is_feminine, other.is_feminine)
+            || differ(self.is_animate, other.is_animate)
+            || differ(self.is_plural, other.is_plural)
+            || differ(self.speaker, other.speaker)
+            || differ(self.character, other.character)
+            || self.name.zip(other.name).is_some_and(names_differ)
+    }
 }
 
-/// The pairs of clusters that must stay apart.
-#[derive(Debug, Default)]
-pub struct Constraints {
-    /// The sides that each cluster is on.
-    sides: ByCluster<Side>,
-    /// The words of the personal names in each cluster.
-    names: ByCluster<u32>,
+pub(crate) struct Constraints<'a> {
+    names: &'a NameTable,
+    /// By mention.
+    pub profiles: Vec<Profile>,
+    /// By mention: the earlier ones nearby that the grammar keeps it from.
+    nearby: Lists,
 }
 
-/// A set for each cluster whose set is not empty.
-#[derive(Debug)]
-struct ByCluster<T>(HashMap<u32, HashSet<T>>);
+impl<'a> Constraints<'a> {
+    pub fn new(document: &'a ScoredDocument, cast: Option<&Cast>) -> Self {
+        let (words, mentions) = (&document.words, document.mentions());
+        let mut nearby = Lists::default();
+        for (at, later) in mentions.iter().enumerate() {
+            let before = &mentions[at.saturating_sub(REACH)..at];
+            nearby.items.extend(subject_of_object(words, before, later));
+            nearby.items.extend(speaker_and_hearer(words, before, later));
+            nearby.items.extend(one_of_several(before, later));
+            nearby.items.extend(contrasting(words, before, later));
+            nearby.close();
+        }
+        let profiles = mentions.iter().map(|mention| profile(document, cast, mention)).collect();
+        Self { names: &document.names, profiles, nearby }
+    }
 
-impl Constraints {
-    pub(crate) fn new(words: &Words, mentions: &[Properties]) -> Self {
-        let (mut constraints, mut speech) = (Self::default(), None::<(&Properties, u32)>);
-        for mention in mentions {
-            let scope = match mention.pronoun {
-                Some(Pronoun::I | Pronoun::You) => {
-                    let ongoing = speech.filter(|&(last, _)| continues(words, last, mention));
-                    let first = ongoing.map_or(mention.index, |(_, first)| first);
-                    speech = Some((mention, first));
-                    Some(Scope::Utterance(first))
-                }
-                Some(Pronoun::He | Pronoun::She) if !is_either(words, mention.span.head) => {
-                    Some(Scope::Sentence(mention.sentence))
-                }
-                _ => None,
-            };
-            let is_second = matches!(mention.pronoun, Some(Pronoun::You | Pronoun::She));
-            let sides =
-                [scope.map(|scope| Side { scope, is_second }), side_in_clause(words, mention)];
-            constraints.sides.add(mention.index, sides.into_iter().flatten());
-            if names_a_person(mention) {
-                constraints.names.add(mention.index, mention.name_words.as_slice().iter().copied());
+    /// The cannot-link pairs among some sorted mentions, by their places in `items`. Items with the
+    /// same value in `groups` are one entity already, and get none.
+    pub fn pairs(&self, items: &[u32], groups: &[u32], links: &[(Pair, Link)]) -> Vec<Pair> {
+        let profile = |item: u32| self.profiles[items[item as usize] as usize];
+        // A cluster is connected by links. If it holds two profiles, then each is also held by a
+        // mention with a link to another profile, so only those mentions need pairs.
+        let mut is_exposed = vec![false; items.len()];
+        for (pair, _) in links.iter().filter(|(it, _)| profile(it.first) != profile(it.second)) {
+            (is_exposed[pair.first as usize], is_exposed[pair.second as usize]) = (true, true);
+        }
+        let mut by_profile = BTreeMap::<Profile, Vec<u32>>::new();
+        for item in (0..items.len() as u32).filter(|&item| is_exposed[item as usize]) {
+            by_profile.entry(profile(item)).or_default().push(item);
+        }
+        // One member can stand for each group, since the rest inherit its pairs.
+        for members in by_profile.values_mut() {
+            members.sort_by_key(|&item| groups[item as usize]);
+            members.dedup_by_key(|item| groups[*item as usize]);
+        }
+
+        let mut pairs = Vec::new();
+        for (at, (a, of_a)) in by_profile.iter().enumerate() {
+            for (_, of_b) in by_profile.iter().take(at).filter(|(b, _)| a.conflicts(b, self.names))
+            {
+                pairs.extend(of_a.iter().flat_map(|&a| of_b.iter().map(move |&b| Pair::new(a, b))));
             }
         }
-        constraints
-    }
-
-    /// Whether an action would break a constraint.
-    pub fn forbids(&self, action: Action) -> bool {
-        let Action::Merge(a, b) = action else { return false };
-        let are_opposed = |[fewer, more]: [&HashSet<Side>; 2]| {
-            fewer.iter().any(|&side| more.contains(&Side { is_second: !side.is_second, ..side }))
-        };
-        self.sides.of_both([a, b]).is_some_and(are_opposed)
-            || self.names.of_both([a, b]).is_some_and(|[fewer, more]| fewer.is_disjoint(more))
-    }
-
-    /// Follows the merge of two clusters into the one called `merged`.
-    pub fn merge(&mut self, clusters: [u32; 2], merged: u32) {
-        self.sides.merge(clusters, merged);
-        self.names.merge(clusters, merged);
-    }
-}
-
-impl<T> Default for ByCluster<T> {
-    fn default() -> Self {
-        Self(HashMap::new())
-    }
-}
-
-impl<T: Eq + Hash> ByCluster<T> {
-    fn add(&mut self, cluster: u32, items: impl Iterator<Item = T>) {
-        for item in items {
-            self.0.entry(cluster).or_default().insert(item);
+        for (later, &mention) in (0..).zip(items) {
+            let places =
+                self.nearby.get(mention as usize).iter().flat_map(|it| items.binary_search(it));
+            pairs.extend(places.map(|earlier| Pair::new(earlier as u32, later)));
         }
-    }
-
-    /// The smaller set and the larger, unless either is empty.
-    fn of_both(&self, [a, b]: [u32; 2]) -> Option<[&HashSet<T>; 2]> {
-        let (a, b) = (self.0.get(&a)?, self.0.get(&b)?);
-        Some(if a.len() < b.len() { [a, b] } else { [b, a] })
-    }
-
-    fn merge(&mut self, clusters: [u32; 2], merged: u32) {
-        let mut sets = clusters.map(|cluster| self.0.remove(&cluster).unwrap_or_default());
-        sets.sort_by_key(HashSet::len);
-        let [fewer, mut more] = sets;
-        more.extend(fewer);
-        if !more.is_empty() {
-            self.0.insert(merged, more);
-        }
+        pairs.retain(|pair| groups[pair.first as usize] != groups[pair.second as usize]);
+        pairs
     }
 }
 
-/// An apposition or a predicate does not count, since that is how a text gives a second name.
-fn names_a_person(mention: &Properties) -> bool {
-    mention.semantic_type == SemanticType::Person
-        && !mention.conjunction
-        && mention.apposed_to.or(mention.predicate_of).is_none()
+fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties) -> Profile {
+    let (words, index) = (&document.words, mention.index);
+    let [person, animal] =
+        [EntityType::Person, EntityType::Animal].map(|it| document.probability_of(it, index));
+    let name = document.names.of(index as usize);
+    let character = cast.and_then(|cast| cast.character_of(index));
+    // Appositions and predicates are how a text gives a second name, or a figure of speech.
+    let is_plain = mention.apposed_to.or(mention.predicate_of).is_none();
+    // *He or she* and *his/her* are one person.
+    let is_either =
+        [-1, 1].iter().any(|&by| is_one_of!(words.beside(mention.span.head, by).form, "or" "/"));
+    let gender = match mention.pronoun {
+        Some(Pronoun::He | Pronoun::She) => Some(mention.gender).filter(|_| !is_either),
+        _ => character.and_then(|it| it.gender).or(name.and_then(|name| name.gender())),
+    };
+    let is_named_thing = cast.is_some_and(|cast| cast.is_thing(index));
+    let is_person = gender.is_some()
+        || character.is_some_and(|it| it.is_person)
+        || name.is_some() && person > 0.9 && !is_named_thing;
+    let is_thing = is_named_thing || !mention.is_pronoun() && is_plain && person + animal < 0.02;
+    let is_plural = mention.number == Number::Plural && is_plain;
+    let is_own_i = mention.pronoun == Some(Pronoun::I) && !mention.quoted && words.has_speakers;
+    Profile {
+        is_feminine: gender.map(|it| it == Gender::Feminine),
+        is_animate: (is_person || is_thing).then_some(is_person),
+        is_plural: match mention.pronoun {
+            Some(Pronoun::They) => None,
+            Some(Pronoun::I) => Some(false),
+            _ => (is_person || is_plural).then_some(!is_person),
+        },
+        speaker: is_own_i.then_some(mention.voice),
+        character: character.map(|it| it.id),
+        name: document.names.ids[index as usize]
+            .filter(|_| cast.is_none() && is_plain && person > 0.5),
+    }
 }
 
-/// The side of a verb's subject, or of its object if that is *him*, *her*, *it* or *them*.
-fn side_in_clause(words: &Words, mention: &Properties) -> Option<Side> {
-    let head = &words[mention.span.head];
-    let is_second = [hash("obj"), hash("iobj")].contains(&head.relation)
-        && !mention.reflexive
-        && matches!(
-            mention.pronoun,
-            Some(Pronoun::He | Pronoun::She | Pronoun::It | Pronoun::They)
-        );
-    let is_subject = head.relation == hash("nsubj");
-    (is_second || is_subject).then_some(Side { scope: Scope::Clause(head.parent?), is_second })
+/// The subject of the verb whose object a mention is: *Ann* for *her* in *Ann rose and thanked her*.
+fn subject_of_object(words: &Words, before: &[Properties], object: &Properties) -> Option<u32> {
+    let head = &words[object.span.head];
+    let is_plain_object = is_one_of!(head.relation, "obj" "iobj")
+        && object.is_pronoun()
+        && !object.reflexive
+        && object.predicate_of.is_none();
+    let (subject, control) = clause_subject(words, object.span.head).filter(|_| is_plain_object)?;
+    // A first conjunct heads two mentions, of which the whole coordination comes first.
+    let subject = before.iter().find(|it| it.span.head == subject)?;
+    (control < Control::Adjunct).then_some(subject.index)
 }
 
-/// Whether a mention is in the same utterance as an earlier one.
-fn continues(words: &Words, earlier: &Properties, later: &Properties) -> bool {
+/// For *I*, each *you* of the same quotation or sentence, and the reverse.
+fn speaker_and_hearer<'a>(
+    words: &'a Words,
+    before: &'a [Properties],
+    later: &'a Properties,
+) -> impl Iterator<Item = u32> {
+    let other = match later.pronoun {
+        Some(Pronoun::I) => Some(Pronoun::You),
+        Some(Pronoun::You) => Some(Pronoun::I),
+        _ => None,
+    };
     let is_mark = |word: u32| [hash("``"), hash("''")].contains(&words[word].xpos);
-    let is_unbroken = || !(earlier.span.head..later.span.head).any(is_mark);
-    earlier.voice == later.voice
-        && (earlier.sentence == later.sentence
-            || later.quoted && earlier.paragraph == later.paragraph && is_unbroken())
+    let is_same_utterance = move |earlier: &&Properties| {
+        let is_unbroken = || !(earlier.span.head..later.span.head).any(is_mark);
+        earlier.voice == later.voice
+            && (earlier.sentence == later.sentence
+                || later.quoted && earlier.paragraph == later.paragraph && is_unbroken())
+    };
+    let others = before.iter().filter(move |it| other.is_some() && it.pronoun == other);
+    others.filter(is_same_utterance).map(|it| it.index)
 }
 
-/// Whether a pronoun is part of *he or she*, *his/her* and the like, which are one person.
-fn is_either(words: &Words, pronoun: u32) -> bool {
-    [-1, 1]
-        .into_iter()
-        .any(|step| [hash("or"), hash("/")].contains(&words.beside(pronoun, step).form))
+/// For *they*, the people of a sentence just before it that has several: *Ann met Bob. They left.*
+fn one_of_several<'a>(
+    before: &'a [Properties],
+    later: &'a Properties,
+) -> impl Iterator<Item = u32> {
+    let before = if later.pronoun == Some(Pronoun::They) { before } else { &[] };
+    let people = before.iter().filter(|it| it.sentence + 1 >= later.sentence && is_one_person(it));
+    let others = people.clone();
+    let has_company = move |it: &&Properties| {
+        others.clone().any(|other| other.sentence == it.sentence && other.head_noun != it.head_noun)
+    };
+    people.filter(has_company).map(|it| it.index)
+}
+
+/// The phrases with the same common noun and another modifier: *the old bridge* for *the new bridge*.
+fn contrasting<'a>(
+    words: &'a Words,
+    before: &'a [Properties],
+    later: &'a Properties,
+) -> impl Iterator<Item = u32> {
+    let is_common = later.form != Form::Name && later.apposed_to.or(later.predicate_of).is_none();
+    let contrasts = move |earlier: &&Properties| {
+        let [a, b] = modifiers::unshared(words, [earlier, later]);
+        a.zip(b).is_some_and(|(a, b)| a.upos == b.upos)
+    };
+    let namesakes = before.iter().filter(move |it| is_common && it.head_noun == later.head_noun);
+    namesakes.filter(contrasts).map(|it| it.index)
 }

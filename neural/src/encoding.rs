@@ -10,6 +10,9 @@ use corefgym_learn::net::Input;
 use ndarray::Array2;
 
 use crate::fitting::Dropout;
+use crate::names::NameTable;
+use crate::scorer::Target;
+use crate::sparse::discourse::Discourse;
 use crate::sparse::pair::{PairEncoder, Summary, summaries};
 use crate::sparse::{Lists, Words, feature, mention};
 use crate::{Error, Featurizer, Mentions};
@@ -17,6 +20,9 @@ use crate::{Error, Featurizer, Mentions};
 /// The features of a document's mentions, and their candidates. No gold annotation is read.
 pub(crate) struct Encoding {
     pub analysis: Analysis,
+    pub words: Arc<Words>,
+    pub names: NameTable,
+    pub is_detected: bool,
     /// By mention.
     pub mention_features: Lists,
     pub probabilities: Vec<f32>,
@@ -28,8 +34,8 @@ pub(crate) struct Encoding {
 
 /// Works out the features of links on demand, since a book's would not all fit in memory.
 pub(crate) struct LinkEncoder {
-    words: Arc<Words>,
     summaries: Vec<Summary>,
+    discourse: Option<Discourse>,
     /// The extractor's own features, and by link, where they are.
     extracted: CorefEnv,
     slots: Vec<Slot>,
@@ -50,21 +56,50 @@ impl LinkFeatures {
 impl LinkEncoder {
     /// The features of all the links of some mentions.
     pub fn features(&self, encoding: &Encoding, mentions: Range<usize>) -> LinkFeatures {
-        let Encoding { analysis, antecedents, vectors, .. } = encoding;
+        self.encode(encoding, mentions, |_| true, None)
+    }
+
+    /// The features of the links that have targets. The other links get none.
+    pub fn training_features(
+        &self,
+        encoding: &Encoding,
+        targets: &[Target],
+        is_auxiliary: bool,
+    ) -> LinkFeatures {
+        let mut has_target = vec![false; encoding.len()];
+        targets.iter().for_each(|target| has_target[target.later] = true);
+        let corpus = is_auxiliary.then_some(feature!("auxiliary corpus"));
+        self.encode(encoding, 0..encoding.len(), |later| has_target[later], corpus)
+    }
+
+    fn encode(
+        &self,
+        Encoding { analysis, words, names, antecedents, vectors, .. }: &Encoding,
+        mentions: Range<usize>,
+        is_wanted: impl Fn(usize) -> bool,
+        corpus: Option<u32>,
+    ) -> LinkFeatures {
         let fields = self.extracted.schema().fields();
         let arities = Vec::from_iter(fields.iter().map(|field| field.values.len()));
         let first = mentions.clone().next().map_or(0, |later| antecedents.range(later).start);
         let mut lists = Lists::default();
         for later in mentions {
-            let mut pairs =
-                PairEncoder::new(&self.words, analysis.mentions(), &self.summaries, later);
+            let mut pairs = PairEncoder::new(words, analysis.mentions(), &self.summaries, later);
             for link in antecedents.range(later) {
-                let earlier = antecedents.items[link] as usize;
-                pairs.features(earlier, &mut lists.items);
-                if let Some(row) = self.extracted.row_at(self.slots[link]) {
-                    field_features(row.fields(), &arities, &mut lists.items);
+                if is_wanted(later) {
+                    let earlier = antecedents.items[link] as usize;
+                    pairs.features(earlier, &mut lists.items);
+                    if let Some(discourse) = &self.discourse {
+                        let pair = [earlier, later].map(|it| &analysis.mentions()[it]);
+                        discourse.pair_features(words, names, pair, &mut lists.items);
+                    }
+                    if let Some(row) = self.extracted.row_at(self.slots[link]) {
+                        field_features(row.fields(), &arities, &mut lists.items);
+                    }
+                    lists.items.extend(
+                        cosine_feature(vectors, [earlier, later]).into_iter().chain(corpus),
+                    );
                 }
-                lists.items.extend(cosine_feature(vectors, [earlier, later]));
                 lists.close();
             }
         }
@@ -77,9 +112,11 @@ impl Encoding {
         featurizer: &Featurizer,
         document: &Document,
         Mentions { spans, probabilities, found_in }: &Mentions,
+        reads_discourse: bool,
     ) -> Result<(Self, LinkEncoder), Error> {
-        let (analysis, vectors) =
-            (Analysis::new(document, spans)?, featurizer.vectors(document, spans)?);
+        let analyse =
+            if found_in.is_some() { Analysis::with_namesakes_apart } else { Analysis::new };
+        let (analysis, vectors) = (analyse(document, spans)?, featurizer.vectors(document, spans)?);
         let instance = featurizer.extractor.instance_from(document, &analysis, None)?;
         let extracted = CorefEnv::new(Rules::default(), &instance);
 
@@ -95,17 +132,22 @@ impl Encoding {
         let words = found_in
             .clone()
             .unwrap_or_else(|| Arc::new(Words::new(document, featurizer.word_clusters)));
+        let discourse = reads_discourse.then(|| Discourse::new(&words, &analysis));
         let summaries = summaries(&words, analysis.mentions());
-        let mention_features = mention::features(&words, analysis.mentions(), probabilities);
+        let mention_features =
+            mention::features(&words, analysis.mentions(), probabilities, discourse.as_ref());
         Ok((
             Self {
+                names: NameTable::new(document, analysis.mentions()),
                 analysis,
+                words,
+                is_detected: found_in.is_some(),
                 mention_features,
                 probabilities: probabilities.clone(),
                 vectors,
                 antecedents,
             },
-            LinkEncoder { words, summaries, extracted, slots },
+            LinkEncoder { summaries, discourse, extracted, slots },
         ))
     }
 

@@ -4,15 +4,23 @@ use rayon::prelude::*;
 
 /// Deals examples into `folds` parts, and fits a model on all of them and one without each part.
 /// Returns the first, and each example's prediction by the model that lacks it. `fit` is told which
-/// model it is making. A lone example can only be predicted by the model that has seen it.
+/// model it is making. Examples with one source stay together. If there is only one source, its
+/// examples can only be predicted by the model that has seen them.
 pub(crate) fn cross_fit<T: Copy + Sync, M: Send + Sync, P: Send>(
     examples: &[T],
+    sources: &[usize],
     folds: usize,
     fit: impl Fn(&[T], u64) -> M + Sync,
     predict: impl Fn(&M, T) -> P + Sync,
 ) -> (M, Vec<P>) {
-    let folds = if examples.len() < 2 { 0 } else { folds.min(examples.len()) };
-    let model_for = |example: usize| example.checked_rem(folds).map_or(0, |fold| fold + 1);
+    let mut distinct = sources.to_vec();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let folds = if distinct.len() < 2 { 0 } else { folds.min(distinct.len()) };
+    let model_for = |example: usize| {
+        let rank = distinct.partition_point(|&source| source < sources[example]);
+        rank.checked_rem(folds).map_or(0, |fold| fold + 1)
+    };
     let fit_one = |model: usize| {
         let seen =
             examples.iter().enumerate().filter(|&(at, _)| model == 0 || model_for(at) != model);
@@ -32,15 +40,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_example_is_predicted_by_a_model_that_saw_it() {
-        let examples: Vec<u32> = (0..11).collect();
-        let (whole, seen) = cross_fit(
-            &examples,
-            4,
-            |examples, _| examples.to_vec(),
-            |model, it| (model.contains(&it), model.len()),
-        );
+    fn no_example_is_predicted_by_a_model_that_saw_its_source() {
+        let examples: Vec<usize> = (0..22).collect();
+        let sources = Vec::from_iter(examples.iter().map(|it| it % 11));
+        let predict =
+            |model: &Vec<usize>, it| (model.iter().any(|seen| seen % 11 == it % 11), model.len());
+        let (whole, seen) =
+            cross_fit(&examples, &sources, 4, |examples, _| examples.to_vec(), predict);
         assert_eq!(whole, examples);
-        assert!(seen.iter().all(|&(saw_it, size)| !saw_it && size >= 8));
+        assert!(seen.iter().all(|&(saw_it, size)| !saw_it && size >= 16));
     }
 }

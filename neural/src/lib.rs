@@ -14,7 +14,7 @@
 //!
 //! let (folds, seed) = (5, 0);
 //! let (networks, out_of_fold) =
-//!     Networks::train(&NetworkParams::default(), folds, &featurizer, &train, &[], seed)?;
+//!     Networks::train(&NetworkParams::default(), folds, &featurizer, &train, seed)?;
 //! let held_out = networks.instance(&featurizer, &dev[0], &Mentions::gold(&dev[0]))?;
 //! assert_eq!(held_out.schema(), out_of_fold[0].schema());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -22,31 +22,42 @@
 
 #![forbid(unsafe_code)]
 
+mod cast;
 mod classifier;
 mod columns;
+mod confidence;
 mod constraints;
 mod detector;
 mod encoding;
 mod error;
+mod excerpts;
 mod featurizer;
 mod fitting;
 mod folds;
 mod hint;
 mod mentions;
+mod names;
 mod networks;
+mod partition;
 mod pass;
 mod passages;
+mod scored;
 mod scorer;
 mod sparse;
 mod training;
 
+pub use cast::{KnownNames, NamesError};
+pub use classifier::EntityType;
 pub use columns::{BEST_LINK_FIELD, schema};
-pub use constraints::Constraints;
+pub use confidence::Calibrator;
 pub use detector::{Detector, DetectorParams};
 pub use error::Error;
+pub use excerpts::{excerpts, sources};
 pub use featurizer::{Featurizer, MentionVectors, WordClusters};
 pub use fitting::NetParams;
 pub use hint::Hint;
 pub use mentions::Mentions;
-pub use networks::{NetworkParams, Networks, Problem};
-pub use passages::{Tie, joins};
+pub use networks::{NetworkParams, Networks};
+pub use passages::Merge;
+pub use scored::ScoredDocument;
+pub use training::Auxiliary;

@@ -1,15 +1,15 @@
 //! The trained type classifier and antecedent scorer, and the instances that they make.
 
 use corefgym_corpus::Document;
-use corefgym_env::{Clustering, Instance};
+use corefgym_env::Instance;
 use corefgym_learn::net::Net;
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::columns::Scored;
 use crate::encoding::Encoding;
-use crate::scorer::{self, Layout};
+use crate::scorer::{self, Layout, LinkScores};
 use crate::sparse::Vocabulary;
-use crate::{Constraints, Error, Featurizer, Mentions, NetParams, Tie, classifier, passages};
+use crate::{Error, Featurizer, Mentions, NetParams, ScoredDocument, classifier};
 
 /// The parameters of the type classifier and the antecedent scorer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,17 +69,6 @@ pub struct Networks {
     pub(crate) min_probability: f32,
 }
 
-/// A document's instance, and what is decided by rule beside it.
-#[derive(Debug)]
-pub struct Problem {
-    /// The instance.
-    pub instance: Instance,
-    /// What ties each mention to earlier passages.
-    pub ties: Vec<Tie>,
-    /// The merges that are not allowed.
-    pub constraints: Constraints,
-}
-
 impl Networks {
     fn layout(&self) -> Layout {
         Layout {
@@ -103,18 +92,17 @@ impl Networks {
         mentions: &Mentions,
     ) -> Result<Instance, Error> {
         let gold = document.has_coreference().then(|| mentions.gold_clustering(document));
-        Ok(self.problem(featurizer, document, mentions, gold)?.instance)
+        self.score(featurizer, document, mentions)?.instance(gold)
     }
 
-    /// The instance of some mentions of a parsed document, with what is decided by rule beside it.
-    pub fn problem(
+    /// Runs both networks on some mentions of a parsed document.
+    pub fn score(
         &self,
         featurizer: &Featurizer,
         document: &Document,
         mentions: &Mentions,
-        gold: Option<Clustering>,
-    ) -> Result<Problem, Error> {
-        let (mut encoding, encoder) = Encoding::new(featurizer, document, mentions)?;
+    ) -> Result<ScoredDocument, Error> {
+        let (mut encoding, encoder) = Encoding::new(featurizer, document, mentions, true)?;
         encoding.check_vectors(self.vector_length)?;
         self.mention_features.number(&mut encoding.mention_features);
         let classes = classifier::predict(&self.typer, &encoding);
@@ -124,15 +112,16 @@ impl Networks {
             links
         });
         drop(encoder);
-        let scored = Scored { encoding: &encoding, classes: &classes, scores: &scores };
-        let constraints = mentions
-            .found_in
-            .as_ref()
-            .map(|words| Constraints::new(words, encoding.analysis.mentions()));
-        Ok(Problem {
-            instance: scored.instance(self.min_probability, gold)?,
-            ties: passages::ties(&encoding, &scores),
-            constraints: constraints.unwrap_or_default(),
-        })
+        Ok(self.scored(encoding, classes, scores))
+    }
+
+    pub(crate) fn scored(
+        &self,
+        encoding: Encoding,
+        classes: Array2<f32>,
+        scores: LinkScores,
+    ) -> ScoredDocument {
+        let has_types = classifier::has_types(&self.typer);
+        ScoredDocument::new(encoding, classes, has_types, scores, self.min_probability)
     }
 }

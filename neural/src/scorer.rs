@@ -21,7 +21,6 @@ use crate::pass::{Pass, batch_ranges};
 const TRAINING_BATCH: usize = 16;
 const BATCH: usize = 64;
 const BATCHES_A_STEP: usize = 2;
-const HINTS_A_BATCH: usize = 8;
 
 /// The weight of the pairwise loss beside the ranking loss.
 const PAIRWISE_WEIGHT: f32 = 0.1;
@@ -136,18 +135,25 @@ pub(crate) fn targets(encoding: &Encoding, entities: &[u32]) -> Vec<Target> {
     (0..encoding.len()).map(target).collect()
 }
 
-pub(crate) fn train(
+pub(crate) fn train<'a>(
     params: &NetParams,
     layout: Layout,
-    documents: &[Examples<'_>],
-    hints: &[Examples<'_>],
+    documents: impl Iterator<Item = &'a Examples<'a>>,
     rng: &mut Rng,
 ) -> Net {
-    let batches = documents.iter().flat_map(|&Examples { input, targets }| {
-        targets.chunks(TRAINING_BATCH).map(move |targets| vec![Examples { input, targets }])
-    });
-    let mut examples: Vec<_> =
-        batches.chain(hints.chunks(HINTS_A_BATCH).map(<[_]>::to_vec)).collect();
+    // A batch is a run of one document's mentions, or several short runs of detected mentions,
+    // which excerpts and hints give by the thousand.
+    let (mut examples, mut short) = (Vec::new(), Vec::new());
+    for &Examples { input, targets } in documents {
+        for targets in targets.chunks(TRAINING_BATCH) {
+            short.push(Examples { input, targets });
+            let count: usize = short.iter().map(|it| it.targets.len()).sum();
+            if 2 * count > TRAINING_BATCH || !input.encoding.is_detected {
+                examples.push(std::mem::take(&mut short));
+            }
+        }
+    }
+    examples.extend((!short.is_empty()).then_some(short));
     let mut pass = Pass::default();
     params.fit(
         [layout.inputs(), 2],

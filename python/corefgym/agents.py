@@ -1,19 +1,27 @@
 """The agents that are built into the Rust library."""
 
+import json
 import os
 import pathlib
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
 from corefgym import _core
 from corefgym._convert import Labels, Path, Scores, natural, to_json
-from corefgym._core import Document
+from corefgym._core import Document, Instance
 from corefgym.corpus import Data, Documents, gather, instances, read, score
 
 Config: TypeAlias = Mapping[str, Any] | Path | None
 """Settings as in ``corefgym train --config``: a dictionary, TOML text, or the path of a file."""
+
+Point: TypeAlias = dict[str, Any]
+"""An epoch of a learning curve: ``epoch``, ``episodes``, ``steps``, their total ``reward``, the
+mean ``td_error`` and ``mean_value``, and the ``dev`` scores. What was not measured is None."""
+
+Callback: TypeAlias = Callable[[Point], object] | None
+"""It is called with each epoch's point. An exception from it ends the training."""
 
 Mentions: TypeAlias = Literal["gold", "predicted"]
 Scheme: TypeAlias = Literal["gum", "ontonotes"]
@@ -37,11 +45,51 @@ class _Settings:
         self.seed = None if seed is None else natural("seed", seed)
 
 
+class _Curve(list[Point]):
+    """Collects the points that the native module reports."""
+
+    def __init__(self, callback: Callback) -> None:
+        if not (callback is None or callable(callback)):
+            raise TypeError(f"the callback must be callable, not {type(callback).__name__}")
+        self._callback = callback
+
+    def __call__(self, point: str) -> None:
+        self.append(json.loads(point))
+        if self._callback is not None:
+            self._callback(self[-1])
+
+
+class Policy:
+    """A built-in agent that acts in an environment with the features that it was trained on."""
+
+    def __init__(self, core: _core.Policy, curve: Sequence[Point] = ()) -> None:
+        self._core, self.curve = core, curve
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Reads a file that `save` wrote."""
+        return cls(_core.Policy.load(path))
+
+    def save(self, path: Path) -> None:
+        """Writes its file, whole or not at all."""
+        self._core.save(path)
+
+    def act(self, env: Any) -> int | tuple[int, int]:
+        """Its action in the current state of `env`, for ``env.step``. It reads no gold.
+
+        It chooses among all legal merges. One that is not on offer comes as its two clusters.
+        """
+        return self._core.act(env.unwrapped._core)
+
+
 class Model:
     """A trained coreference model, from `train`, `Model.load` or `Model.shipped`."""
 
-    def __init__(self, core: _core.Model) -> None:
-        self._core = core
+    curve: Sequence[Point] = ()
+    """A point for each epoch, if it came from `train`. Its file does not keep them."""
+
+    def __init__(self, core: _core.Model, curve: Sequence[Point] = ()) -> None:
+        self._core, self.curve = core, curve
 
     def __repr__(self) -> str:
         return "<Model: {agent}, trained on {mentions} mentions>".format_map(self.config)
@@ -73,6 +121,14 @@ class Model:
             raise ValueError(f"a {self.config['agent']} model is not linear, and has no weights")
         return dict(weights)
 
+    def instances(self, documents: Documents) -> list[Instance]:
+        """The documents' own mentions, with the features that this model's agent reads."""
+        return self._core.instances(read(documents, predictions=False))
+
+    def policy(self) -> Policy:
+        """Its agent, to step through an environment on its `instances`."""
+        return Policy(self._core.policy())
+
     def cluster(self, documents: Documents, *, mentions: Mentions = "gold") -> list[Document]:
         """The documents with the model's entities in place of their own, which are not read.
 
@@ -94,10 +150,24 @@ def train(
     config: Config = None,
     preset: Literal["paper"] | None = None,
     seed: int | None = None,
+    callback: Callback = None,
 ) -> Model:
     """Trains an agent by name, such as ``"sarsa"``, as ``corefgym train`` does."""
-    settings = _Settings(agent, config, preset, seed)
-    return Model(_core.train(gather(documents), gather(dev), settings))
+    settings, curve = _Settings(agent, config, preset, seed), _Curve(callback)
+    return Model(_core.train(gather(documents), gather(dev), settings, curve), list(curve))
+
+
+def learned_instances(
+    train: Documents, dev: Documents = (), *, config: Config = None, seed: int | None = None
+) -> tuple[list[Instance], list[Instance]]:
+    """Trains the networks that score links, and gives the instances of `train` and of `dev`.
+
+    Each training document is scored by networks that were trained without it, so its scores are as
+    unsure as a new document's. `config` may set ``folds``, ``features`` and ``networks``.
+    """
+    splits = [read(it, predictions=False) for it in (train, dev)]
+    first, second = _core.learned_instances(splits, _Settings("fitted-q", config, None, seed))
+    return first, second
 
 
 @dataclass(frozen=True)
@@ -107,6 +177,12 @@ class LinearPolicy:
     weights: dict[str, float]
     """The weight of each feature, and of the terms of Stop's value. Editing them has no effect."""
     _stored: str = field(repr=False)
+    curve: Sequence[Point] = field(default=(), repr=False, compare=False)
+    """A point for each epoch."""
+
+    def policy(self) -> Policy:
+        """The same, to step through an environment."""
+        return Policy(_core.linear_policy(self._stored))
 
     def predict(self, data: Data) -> list[Labels]:
         """For each item of each instance, the first item of its cluster. Gold is not read."""
@@ -115,19 +191,20 @@ class LinearPolicy:
 
 def fit_linear(
     data: Data,
-    agent: Literal["sarsa", "q-lambda"] = "sarsa",
+    agent: Literal["sarsa", "q-lambda", "policy-gradient", "search"] = "sarsa",
     *,
     dev: Data = (),
     config: Config = None,
     seed: int | None = None,
+    callback: Callback = None,
 ) -> LinearPolicy:
     """Trains a linear agent on instances of any features, such as those of `from_arrays`.
 
     Its stopping rule is tuned on `dev`, or else on `data`.
     """
-    settings = _Settings(agent, config, None, seed)
-    stored, weights = _core.fit_linear(instances(data), instances(dev), settings)
-    return LinearPolicy(dict(weights), stored)
+    settings, curve = _Settings(agent, config, None, seed), _Curve(callback)
+    stored, weights = _core.fit_linear(instances(data), instances(dev), settings, curve)
+    return LinearPolicy(dict(weights), stored, list(curve))
 
 
 def same_head(data: Data) -> list[Labels]:

@@ -20,13 +20,14 @@ Data: TypeAlias = Documents | Instance | Iterable[Instance]
 """Instances, or the documents to extract them from."""
 
 
-def _listed(data: Any) -> list[Any]:
+def listed(data: Any) -> list[Any]:
+    """One path, document or instance, or several, as a list."""
     return [data] if isinstance(data, str | os.PathLike | Document | Instance) else list(data)
 
 
 def gather(data: Documents) -> list[Any]:
     """A list of only documents or only paths, either of which the native module takes."""
-    items = _listed(data)
+    items = listed(data)
     for kind in (Document, str | os.PathLike):
         if all(isinstance(item, kind) for item in items):
             return items
@@ -87,7 +88,7 @@ def instances(data: Data, features: Mapping[str, Any] | None = None) -> list[Ins
     `features` is a configuration's ``[features]`` table, such as ``{"candidates": {"sparse":
     {}}}``. The default is the paper's features on all pairs.
     """
-    items = _listed(data)
+    items = listed(data)
     if not any(isinstance(item, Instance) for item in items):
         return _core.extract(read(items, predictions=False), to_json(features or {}))
     if not all(isinstance(item, Instance) for item in items):

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from corefgym._core import BEST_LINK_FIELD
 from corefgym.agents import LinearPolicy, Model
 
 PRIOR: Mapping[str, float] = {
@@ -35,8 +36,15 @@ PRIOR: Mapping[str, float] = {
 Prior: TypeAlias = Mapping[str, float] | ArrayLike | Model | LinearPolicy | None
 
 
+def merge_weights(model: Model | LinearPolicy) -> dict[str, float]:
+    """A linear model's weights for the features of a merge, without those of Stop's value."""
+    return {name: it for name, it in model.weights.items() if not name.startswith("Stop.")}
+
+
 def prior_weights(prior: Prior, names: Sequence[str]) -> list[float]:
     """A weight for each named feature."""
+    if prior is None and BEST_LINK_FIELD in names:
+        prior = {BEST_LINK_FIELD: 1.0}
     if prior is None:
         if PRIOR.keys().isdisjoint(names):
             raise ValueError(
@@ -45,7 +53,7 @@ def prior_weights(prior: Prior, names: Sequence[str]) -> list[float]:
             )
         return [PRIOR.get(name, 0.0) for name in names]
     if isinstance(prior, Model | LinearPolicy):
-        prior = {name: it for name, it in prior.weights.items() if not name.startswith("Stop.")}
+        prior = merge_weights(prior)
     if isinstance(prior, Mapping):
         if unknown := prior.keys() - set(names):
             raise ValueError(f"the prior names features that are not here: {sorted(unknown)}")

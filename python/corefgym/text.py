@@ -1,12 +1,20 @@
 """Raw text in, trees and entities out."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, overload
+import json
+import os
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, overload
 
 from corefgym import _core
-from corefgym._core import Document
+from corefgym._core import MIN_CONFIDENCE, Document
 from corefgym.agents import Model, Scheme
+from corefgym.inputs import SpacyDoc, Text
+
+OtherLanguages = Literal["refuse", "skip", "read"]
+NameGroups = Sequence[Sequence[str]]
+TextLike = str | Text | SpacyDoc
 
 
 class Span(NamedTuple):
@@ -17,6 +25,40 @@ class Span(NamedTuple):
     text: str
 
 
+class Mention(NamedTuple):
+    """A `Span`, with what else is known of it."""
+
+    start: int
+    end: int
+    text: str
+    confidence: float
+    """The probability that it belongs to its entity."""
+    words: tuple[int, int] | None
+    """Its first word and the one after its last, if the caller gave the words."""
+
+
+class Entity(NamedTuple):
+    """Something that a text mentions more than once."""
+
+    name: str
+    """The name that it mostly goes by."""
+    type: str | None
+    """Such as ``person`` or ``place``, if the model knows types."""
+    mentions: list[Mention]
+
+
+class Edit(NamedTuple):
+    """The replacement of one pronoun."""
+
+    start: int
+    end: int
+    text: str
+    replacement: str
+    entity: int
+    """The index of the pronoun's entity."""
+    confidence: float
+
+
 @dataclass(frozen=True)
 class Resolution:
     """What `resolve` made of a text."""
@@ -24,28 +66,112 @@ class Resolution:
     clusters: list[list[Span]]
     """The entities of more than one mention, each in order, by their first mentions."""
     rewritten: str
-    """The text with its third-person pronouns replaced by what they refer to."""
+    """The text with each confidently linked third-person pronoun replaced by its entity's name."""
+    entities: list[Entity] = field(default_factory=list)
+    """The same entities as `clusters`, with their names, types and confidences."""
+    edits: list[Edit] = field(default_factory=list)
+    """The replacements that `rewritten` has, in order."""
 
 
 # A string is also an iterable of strings, so each pair of overloads overlaps.
 @overload
-def resolve(text: str, model: Scheme | Model = "gum") -> Resolution: ...  # type: ignore[overload-overlap]
+def resolve(  # type: ignore[overload-overlap]
+    text: TextLike,
+    model: Scheme | Model = "gum",
+    *,
+    min_confidence: float = MIN_CONFIDENCE,
+    other_languages: OtherLanguages = "refuse",
+    aliases: NameGroups = (),
+    apart: NameGroups = (),
+) -> Resolution: ...
 @overload
-def resolve(text: Iterable[str], model: Scheme | Model = "gum") -> list[Resolution]: ...
 def resolve(
-    text: str | Iterable[str], model: Scheme | Model = "gum"
+    text: Iterable[TextLike],
+    model: Scheme | Model = "gum",
+    *,
+    min_confidence: float = MIN_CONFIDENCE,
+    other_languages: OtherLanguages = "refuse",
+    aliases: NameGroups = (),
+    apart: NameGroups = (),
+) -> list[Resolution]: ...
+def resolve(
+    text: TextLike | Iterable[TextLike],
+    model: Scheme | Model = "gum",
+    *,
+    min_confidence: float = MIN_CONFIDENCE,
+    other_languages: OtherLanguages = "refuse",
+    aliases: NameGroups = (),
+    apart: NameGroups = (),
 ) -> Resolution | list[Resolution]:
     """Finds the entities of English text, as one document, or of each of many texts in parallel.
 
-    `model` is the annotation scheme of a shipped model, or one trained on predicted mentions.
+    A text is a string, a `Text` or a spaCy ``Doc``. `model` is the annotation scheme of a shipped
+    model, or one trained on predicted mentions. A pronoun is replaced only if its link has
+    `min_confidence`. A text that is clearly not English is an error, unless `other_languages` says
+    to give it no entities or to read it anyway. Each group of `aliases` names one entity,
+    and each group of `apart` names different ones.
     """
-    if isinstance(text, str):
-        return resolve([text], model)[0]
-    texts = list(text.values() if isinstance(text, Mapping) else text)
+    is_one = isinstance(text, TextLike)
+    items: list[Any] = [text] if is_one else list(_values(text))
+    if len(items) > 2 and all(isinstance(it, str) and it.split() == [it] for it in items):
+        raise ValueError(
+            "each of these texts is one word: for the words of one text, give "
+            "Text.from_words(words), and for texts of one word, give each as Text(word)"
+        )
+    texts = [Text.of(item) for item in items]
     core = (model if isinstance(model, Model) else Model.shipped(model))._core
+    natives = [it.without_blank_words() for it in texts]
+    reports = _core.resolve(natives, core, min_confidence, other_languages, (aliases, apart))
+    resolutions = [_resolution(json.loads(a), b) for a, b in zip(reports, texts, strict=True)]
+    return resolutions[0] if is_one else resolutions
+
+
+def _values(texts: Any) -> Iterable[Any]:
+    return texts.values() if isinstance(texts, Mapping) else iter(texts)
+
+
+def _resolution(report: dict[str, Any], text: Text) -> Resolution:
+    def words(span: Span) -> tuple[int, int] | None:
+        if text.words is None:
+            return None
+        first = bisect_right(text.words, span.start, key=lambda word: word[1])
+        return first, bisect_left(text.words, span.end, key=lambda word: word[0])
+
+    def entity(spans: list[Span], known: dict[str, Any]) -> Entity:
+        pairs = zip(spans, known["confidences"], strict=True)
+        return Entity(known["name"], known["type"], [Mention(*a, b, words(a)) for a, b in pairs])
+
+    clusters = [[Span(**span) for span in spans] for spans in report["clusters"]]
+    entities = list(map(entity, clusters, report["entities"]))
+    return Resolution(
+        clusters, report["rewritten"], entities, [Edit(**it) for it in report["edits"]]
+    )
+
+
+def rewrite(text: TextLike, clusters: Iterable[Iterable[Sequence[Any]]]) -> str:
+    """Replaces pronouns by clusters of your own, such as a `Resolution`'s once corrected.
+
+    Each mention starts with its offsets, as a `Span` does. Every link is taken as certain.
+    """
+    offsets = [[(span[0], span[1]) for span in spans] for spans in clusters]
+    return _core.rewrite(Text.of(text).without_blank_words(), offsets)
+
+
+def read_texts(
+    path: str | os.PathLike[str],
+    *,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    speaker_field: str | None = None,
+) -> list[Text]:
+    """Reads a file for `resolve`: a text for each row of CSV or JSON Lines, or else one text.
+
+    The fields default to ``text`` and ``id``. Rows without an id are numbered from 1.
+    """
+    rows = _core.read_texts(path, (text_field, id_field, speaker_field))
     return [
-        Resolution([[Span(a, b, whole[a:b]) for a, b in spans] for spans in clusters], rewritten)
-        for whole, (clusters, rewritten) in zip(texts, _core.resolve(texts, core), strict=True)
+        Text(text, markdown, [(0, len(text), speaker)] if speaker else (), id=json.loads(name))
+        for text, markdown, speaker, name in rows
     ]
 
 

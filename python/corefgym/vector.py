@@ -1,8 +1,8 @@
-"""The native vector environment."""
+"""The native vector environments."""
 
 import secrets
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -11,37 +11,42 @@ from numpy.typing import ArrayLike, NDArray
 
 from corefgym import _core
 from corefgym._convert import Labels, natural
-from corefgym.corpus import Data
-from corefgym.env import (
-    CorefEnv,
+from corefgym.base import (
     Info,
+    NativeState,
     Observation,
-    SeededByGenerator,
+    TaskEnv,
     check_options,
+    end_info,
     reset_arguments,
 )
+from corefgym.env import CorefEnv
+from corefgym.multicut import MulticutEnv
+from corefgym.stream import StreamEnv
 
 Flags = NDArray[np.bool_]
 
 
-class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+class TaskVectorEnv(NativeState, VectorEnv[Observation, ArrayLike, NDArray[Any]]):  # type: ignore[misc]
     """Padded environments stepped in Rust, with the transitions of ``SyncVectorEnv``.
 
     Args:
         num_envs: the number of environments. They share their instances.
-        data: as in `CorefEnv`.
+        data: as in the single environment.
         autoreset_mode: any of Gymnasium's three.
         threads: by default, one for each core. Results do not depend on it.
         max_episode_steps: Gymnasium's name for `step_limit`.
-        **settings: those of `CorefEnv`.
+        **settings: those of the single environment.
     """
 
+    report_scores = False
+    _single: ClassVar[Callable[..., TaskEnv[Any]]]
     _core: _core.VectorEnv
 
     def __init__(
         self,
         num_envs: int = 1,
-        data: Data | None = None,
+        data: Any = None,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
@@ -50,7 +55,7 @@ class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArra
     ) -> None:
         if max_episode_steps is not None:
             settings["step_limit"] = max_episode_steps
-        env, mode = CorefEnv(data, **settings), AutoresetMode(autoreset_mode)
+        env, mode = type(self)._single(data, **settings), AutoresetMode(autoreset_mode)
         self.num_envs = natural("num_envs", num_envs, 1)
         threads = 0 if threads is None else natural("threads", threads, 1)
         arguments = (env._core, self.num_envs, mode.value, threads)
@@ -58,7 +63,10 @@ class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArra
         self._has_reset = False
 
         self.metadata = {**env.metadata, "autoreset_mode": mode}
-        self.render_mode = env.render_mode
+        self.autoreset_mode, self.render_mode = mode, env.render_mode
+        self.report_scores, self._most_items = env.report_scores, env._most_items
+        self.state_names, self.node_names = env.state_names, env.node_names
+        self.first_reject: int | None = getattr(env, "first_reject", None)
         self.instances, self.feature_names, self.stop = env.instances, env.feature_names, env.stop
         self.single_action_space = env.action_space
         self.single_observation_space = env.observation_space
@@ -115,15 +123,24 @@ class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArra
         ended, last = step["terminated"] | step["truncated"], step["final_observations"]
         everyone = np.ones(self.num_envs, np.bool_)
         if last is None or not ended.any():
-            info = _info(step["instance"], step["illegal"], everyone)
+            info = _info(step["instance"], step["illegal"], everyone) | self._end_infos(ended)
         else:
             info = _info(self._core.current(), step["illegal"] & ~ended, everyone)
             info["final_obs"] = np.full(self.num_envs, None, dtype=object)
             for index in ended.nonzero()[0]:
                 info["final_obs"][index] = {key: it[index].copy() for key, it in last.items()}
-            info["final_info"] = _info(step["instance"], step["illegal"], ended)
+            info["final_info"] = _info(step["instance"], step["illegal"], ended) | self._end_infos(
+                ended
+            )
             info["_final_obs"], info["_final_info"] = ended, ended.copy()
         return step["observations"], step["reward"], step["terminated"], step["truncated"], info
+
+    def _end_infos(self, ended: Flags) -> Info:
+        if not (self.report_scores and ended.any()):
+            return {}
+        ends = ended.nonzero()[0].tolist()
+        infos = {index: end_info(self._core.last_end(index), self._most_items) for index in ends}
+        return _batched(infos, self.num_envs)
 
     def render(self) -> tuple[Any, ...] | None:
         """Under ``render_mode="ansi"``, each environment's clusters as text."""
@@ -134,12 +151,46 @@ class CorefVectorEnv(SeededByGenerator, VectorEnv[Observation, ArrayLike, NDArra
         return self._core.action_masks().reshape(self.num_envs, -1)
 
     def oracle_actions(self) -> list[int | None]:
-        """Each environment's `CorefEnv.oracle_action`."""
+        """Each environment's `oracle_action`."""
         return self._core.oracle_actions()
 
     def labels(self) -> list[Labels]:
-        """Each environment's `CorefEnv.labels`."""
+        """Each environment's `labels`."""
         return self._core.labels()
+
+
+class CorefVectorEnv(TaskVectorEnv):
+    """A batch of `CorefEnv`. `TaskVectorEnv` has its arguments."""
+
+    _single = CorefEnv
+
+
+class StreamVectorEnv(TaskVectorEnv):
+    """A batch of `StreamEnv`. `TaskVectorEnv` has its arguments."""
+
+    _single = StreamEnv
+
+
+class MulticutVectorEnv(TaskVectorEnv):
+    """A batch of `MulticutEnv`. `TaskVectorEnv` has its arguments."""
+
+    _single = MulticutEnv
+
+
+def _batched(infos: dict[int, Info], count: int) -> Info:
+    """Gymnasium's form of the infos of some of `count` environments."""
+    batch: Info = {}
+    for key in dict.fromkeys(key for info in infos.values() for key in info):
+        values = {index: info[key] for index, info in infos.items() if key in info}
+        batch[f"_{key}"] = present = np.zeros(count, np.bool_)
+        present[list(values)] = True
+        if isinstance(next(iter(values.values())), dict):
+            batch[key] = _batched(values, count)
+        else:
+            stacked = np.array(list(values.values()))
+            batch[key] = np.zeros((count, *stacked.shape[1:]), stacked.dtype)
+            batch[key][present] = stacked
+    return batch
 
 
 def _info(instance: NDArray[np.int64], illegal: Flags, present: Flags) -> Info:

@@ -7,6 +7,7 @@ use corefgym::corpus::{self, Format, Reader};
 use corefgym::metrics::Clustering;
 use pyo3::prelude::*;
 
+use crate::document_text::DocumentText;
 use crate::error::{Error, Result};
 
 /// A text with its syntax and coreference. It never changes.
@@ -56,6 +57,12 @@ impl Document {
     #[getter]
     fn labels(&self) -> Vec<u32> {
         self.0.gold().1.into()
+    }
+
+    /// Its words, syntax, speakers and mentions, without its entities.
+    #[getter]
+    pub fn text(&self) -> DocumentText {
+        (&*self.0).into()
     }
 
     /// The same document, in which mentions with equal labels are one entity.

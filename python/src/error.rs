@@ -109,11 +109,13 @@ macro_rules! value_errors {
 }
 
 value_errors!(
+    corefgym::benchmark::Error,
     corpus::Mismatch,
     corpus::data::LocateError,
     features::FeatureError,
     numpy::AsSliceError,
     postcard::Error,
+    resolver::FileProblem,
     serde_json::Error,
     syntax::Error,
     toml::ser::Error

@@ -8,12 +8,16 @@ use corefgym::env::{self, PairValues, Rules, Schema};
 use corefgym::features::{Extractor, FeatureConfig};
 use corefgym::metrics::{Clustering, Contingency, Scores, Tally};
 use corefgym::resolver::Config;
-use numpy::ndarray::{Ix2, Ix3};
-use numpy::{PyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
+use numpy::ndarray::{Array2, Ix2, Ix3};
+use numpy::{
+    AllowTypeChange, IntoPyArray, PyArray1, PyArray2, PyArrayLike2, PyReadonlyArray2,
+    PyReadonlyArrayDyn,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::background::{self, Interrupt};
+use crate::document_text::DocumentText;
 use crate::documents::{Document, clustering};
 use crate::error::{Error, Result, settings, warn};
 use crate::preload;
@@ -23,13 +27,39 @@ use crate::preload;
 #[derive(Clone)]
 pub struct Instance {
     pub inner: env::Instance,
-    /// What it was extracted from, which is far smaller to pickle than its features.
-    source: Option<(Document, Arc<FeatureConfig>)>,
+    source: Source,
 }
 
-impl From<env::Instance> for Instance {
-    fn from(inner: env::Instance) -> Self {
-        Self { inner, source: None }
+/// What an instance was made from.
+#[derive(Clone)]
+enum Source {
+    Arrays,
+    /// With the choice of features, if extracting them again gives the instance. That is far smaller
+    /// to pickle than the features are.
+    Document(Document, Option<Arc<FeatureConfig>>),
+    /// A document whose entities are hidden.
+    Text(Arc<DocumentText>),
+}
+
+/// An instance's text, as a pickle holds it.
+#[derive(FromPyObject, IntoPyObject)]
+enum Pickled {
+    Document(Document),
+    Text(DocumentText),
+}
+
+impl Instance {
+    /// An instance of a document's own mentions.
+    pub fn of(document: &Document, inner: env::Instance) -> Self {
+        Self { inner, source: Source::Document(document.clone(), None) }
+    }
+
+    /// Another instance of the same items.
+    fn changed(&self, inner: env::Instance) -> Self {
+        match &self.source {
+            Source::Document(document, _) => Self::of(document, inner),
+            source => Self { inner, source: source.clone() },
+        }
     }
 }
 
@@ -47,26 +77,45 @@ pub fn labels<'py>(py: Python<'py>, clustering: &Clustering) -> Labels<'py> {
 
 #[pymethods]
 impl Instance {
-    /// For pickle: a stored instance, or a document with the stored choice of its features.
+    /// For pickle: a document with the stored choice of its features, or a stored instance with any
+    /// text.
     #[new]
-    #[pyo3(signature = (stored, document=None))]
-    fn new(py: Python<'_>, stored: &[u8], document: Option<Document>) -> Result<Self> {
+    #[pyo3(signature = (stored, document=None, text=None))]
+    fn new(
+        py: Python<'_>,
+        stored: &[u8],
+        document: Option<Document>,
+        text: Option<Pickled>,
+    ) -> Result<Self> {
         preload::features(py)?;
         py.detach(|| match document {
-            None => Ok(postcard::from_bytes::<env::Instance>(stored)?.into()),
+            None => {
+                let source = text.map_or(Source::Arrays, |text| match text {
+                    Pickled::Document(document) => Source::Document(document, None),
+                    Pickled::Text(text) => Source::Text(text.into()),
+                });
+                Ok(Self { inner: postcard::from_bytes(stored)?, source })
+            }
             Some(document) => {
                 let config: Arc<FeatureConfig> = serde_json::from_slice(stored)?;
                 let inner = Extractor::new((*config).clone())?.instance(&document.0)?;
-                Ok(Self { inner, source: Some((document, config)) })
+                Ok(Self { inner, source: Source::Document(document, Some(config)) })
             }
         })
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> Result<(Vec<u8>, Option<Document>)> {
-        Ok(match &self.source {
-            None => (py.detach(|| postcard::to_stdvec(&self.inner))?, None),
-            Some((document, config)) => (serde_json::to_vec(config)?, Some(document.clone())),
-        })
+    fn __getnewargs__(
+        &self,
+        py: Python<'_>,
+    ) -> Result<(Vec<u8>, Option<Document>, Option<Pickled>)> {
+        let text = match &self.source {
+            Source::Document(document, Some(config)) => {
+                return Ok((serde_json::to_vec(config)?, Some(document.clone()), None));
+            }
+            Source::Document(document, None) => Some(Pickled::Document(document.clone())),
+            _ => self.text().map(Pickled::Text),
+        };
+        Ok((py.detach(|| postcard::to_stdvec(&self.inner))?, None, text))
     }
 
     fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
@@ -84,7 +133,59 @@ impl Instance {
     /// The document that it was extracted from, if any.
     #[getter]
     fn document(&self) -> Option<Document> {
-        self.source.as_ref().map(|(document, _)| document.clone())
+        if let Source::Document(document, _) = &self.source { Some(document.clone()) } else { None }
+    }
+
+    /// The words, syntax, speakers and mentions of its document, if it has one. They hold no gold.
+    #[getter]
+    fn text(&self) -> Option<DocumentText> {
+        match &self.source {
+            Source::Arrays => None,
+            Source::Document(document, _) => Some(document.text()),
+            Source::Text(text) => Some((**text).clone()),
+        }
+    }
+
+    /// The number of candidate pairs.
+    #[getter]
+    fn pair_count(&self) -> usize {
+        self.inner.pair_count()
+    }
+
+    /// The names of the columns of `item_features`.
+    #[getter]
+    fn item_feature_names<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.inner.item_feature_names())
+    }
+
+    /// Items × features: what is known of single items.
+    #[getter]
+    fn item_features<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f32>> {
+        let mut values = Array2::zeros((self.inner.len(), self.inner.item_width()));
+        for (item, row) in (0..).zip(values.rows_mut()) {
+            self.inner.write_item_features(item, row.into_slice().expect("rows are contiguous"));
+        }
+        values.into_pyarray(py)
+    }
+
+    /// The same problem with more features of single items, such as embeddings: a row of `values`
+    /// for each item. The graph observation and the stream task show them.
+    #[pyo3(signature = (values, names=None))]
+    fn with_item_features(
+        &self,
+        values: PyArrayLike2<'_, f32, AllowTypeChange>,
+        names: Option<Vec<String>>,
+    ) -> Result<Self> {
+        let (values, first) = (values.as_array(), self.inner.item_width());
+        let numbered = || (first..first + values.ncols()).map(|at| format!("item{at}")).collect();
+        let names = names.unwrap_or_else(numbered);
+        Ok(self.changed(self.inner.clone().with_item_features(names, values)?))
+    }
+
+    /// The same problem, in which no cluster may hold both items of any of these pairs.
+    fn with_cannot_link(&self, pairs: Vec<[u32; 2]>) -> Result<Self> {
+        let pairs = pairs.into_iter().map(|[a, b]| env::Pair::new(a, b));
+        Ok(self.changed(self.inner.clone().with_cannot_link(pairs)?))
     }
 
     /// The names of the columns of a merge's row.
@@ -101,7 +202,8 @@ impl Instance {
 
     /// The same problem without its answer. Its rewards are 0, and it has no oracle.
     fn without_gold(&self) -> Self {
-        self.inner.without_gold().into()
+        let source = self.text().map_or(Source::Arrays, |text| Source::Text(text.into()));
+        Self { inner: self.inner.without_gold(), source }
     }
 }
 
@@ -114,7 +216,7 @@ pub fn extract(py: Python<'_>, documents: Vec<Document>, config: &str) -> Result
         .check_memory(extractor.schema(), documents.iter().map(|document| &*document.0))?;
     background::run(py, move |interrupt| {
         interrupt.map(&documents, |document| {
-            let source = Some((document.clone(), Arc::clone(&config)));
+            let source = Source::Document(document.clone(), Some(Arc::clone(&config)));
             Ok(Instance { inner: extractor.instance(&document.0)?, source })
         })
     })
@@ -144,7 +246,8 @@ pub fn from_arrays(
             (None, Err(_)) => PairValues::Condensed { items, values: table()? },
         };
         let item_values = item_values.as_ref().map(|values| values.view());
-        Ok(env::Instance::from_arrays(schema, values, item_values, gold)?.into())
+        let inner = env::Instance::from_arrays(schema, values, item_values, gold)?;
+        Ok(Instance { inner, source: Source::Arrays })
     })
 }
 

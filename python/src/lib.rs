@@ -2,16 +2,21 @@
 //! JSON, and the Python package around this module gives them their signatures.
 
 mod background;
+mod benchmark;
 mod command;
 mod corpus;
+mod document_text;
 mod documents;
 mod env;
 mod error;
 mod instances;
 mod linear;
 mod model;
+mod multicut;
 mod observations;
+mod policy;
 mod preload;
+mod tasks;
 mod text;
 mod vector;
 
@@ -22,9 +27,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
+    use crate::benchmark::Benchmark;
+    #[pymodule_export]
     use crate::command::{fetch, run_command, terms};
     #[pymodule_export]
     use crate::corpus::{read, sample, score, write};
+    #[pymodule_export]
+    use crate::document_text::DocumentText;
     #[pymodule_export]
     use crate::documents::Document;
     #[pymodule_export]
@@ -32,14 +41,22 @@ mod _core {
     #[pymodule_export]
     use crate::instances::{Instance, extract, from_arrays, same_head, score_labels};
     #[pymodule_export]
-    use crate::linear::{fit_linear, run_linear};
+    use crate::linear::{fit_linear, linear_policy, run_linear};
     #[pymodule_export]
-    use crate::model::{Model, train};
+    use crate::model::{Model, learned_instances, train};
     #[pymodule_export]
-    use crate::text::{parse, resolve};
+    use crate::multicut::MulticutInstance;
+    #[pymodule_export]
+    use crate::policy::Policy;
+    #[pymodule_export]
+    use crate::text::{parse, read_texts, resolve, rewrite};
     #[pymodule_export]
     use crate::vector::VectorEnv;
 
+    #[pymodule_export]
+    const MIN_CONFIDENCE: f32 = corefgym::resolver::MIN_CONFIDENCE;
+    #[pymodule_export]
+    const BEST_LINK_FIELD: &str = corefgym::neural::BEST_LINK_FIELD;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use corefgym::agents::{Greedy, LearnedValues, LinearQ, StopRule, TrainedPolicy, Trainer};
-use corefgym::env::{self, Schema};
+use corefgym::agents::{LearnedValues, LinearQ, SearchParams, StopRule, TrainedPolicy, Trainer};
+use corefgym::env::{self, Rules, Schema};
 use corefgym::resolver::{AgentKind, Config};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use crate::background;
 use crate::error::{Error, Result};
 use crate::instances::{Instance, Labels, inner, resolve_all};
 use crate::model::Settings;
+use crate::policy::Policy;
 
 const VERSION: u32 = 1;
 
@@ -21,6 +22,16 @@ struct Stored {
     schema: Arc<Schema>,
     q: LinearQ,
     stop: StopRule,
+    #[serde(default)]
+    search: Option<SearchParams>,
+}
+
+fn read(stored: &str) -> Result<TrainedPolicy> {
+    let Stored { version, schema, q, stop, search } = serde_json::from_str(stored)?;
+    if version != VERSION {
+        Err(env::Error::Version { what: "policy", found: version, supported: VERSION })?;
+    }
+    Ok(TrainedPolicy { space: schema.into(), values: LearnedValues::Linear(q), stop, search })
 }
 
 /// The stored policy as JSON, and its named weights.
@@ -30,10 +41,11 @@ pub fn fit_linear(
     train: Vec<Instance>,
     dev: Vec<Instance>,
     settings: Settings,
+    on_epoch: Py<PyAny>,
 ) -> Result<(String, Vec<(String, f32)>)> {
     let (config, train, dev) = (settings.config()?, inner(&train), inner(&dev));
-    if !matches!(config.agent, AgentKind::Sarsa | AgentKind::QLambda) {
-        return Err(Error::value("the agent must be sarsa or q-lambda"));
+    if matches!(config.agent, AgentKind::FittedQ | AgentKind::Perceptron | AgentKind::Pairwise) {
+        return Err(Error::value("the agent must be sarsa, q-lambda, policy-gradient or search"));
     }
     let default = Config::default();
     if (&config.features, config.mentions, config.learned_inputs)
@@ -44,14 +56,16 @@ pub fn fit_linear(
         return Err(Error::value(message));
     }
     let schema = Arc::clone(train.first().ok_or(env::Error::NoInstances)?.schema());
-    background::run(py, move |interrupt| {
+    background::run_training(py, Some(&on_epoch), move |observer| {
         let agent = config.agent_config();
         agent.check_reward()?;
         let trainer = Trainer::new(&agent, config.rules()?, &train).dev(&dev);
-        let TrainedPolicy { values, stop, .. } = trainer.observe(|_| interrupt.check()).run()?;
-        let LearnedValues::Linear(q) = values else { unreachable!("both agents are linear") };
+        let TrainedPolicy { values, stop, search, .. } =
+            trainer.observe(|it| observer.observe(it)).run()?;
+        let LearnedValues::Linear(q) = values else { unreachable!("these agents are linear") };
         let weights = q.named_weights(&schema);
-        Ok((serde_json::to_string(&Stored { version: VERSION, schema, q, stop })?, weights))
+        let stored = Stored { version: VERSION, schema, q, stop, search };
+        Ok((serde_json::to_string(&stored)?, weights))
     })
 }
 
@@ -61,12 +75,13 @@ pub fn run_linear<'py>(
     stored: &str,
     instances: Vec<Instance>,
 ) -> Result<Vec<Labels<'py>>> {
-    let Stored { version, schema, q, stop } = serde_json::from_str(stored)?;
-    if version != VERSION {
-        Err(env::Error::Version { what: "policy", found: version, supported: VERSION })?;
-    }
-    resolve_all(py, instances, move |theirs| match *theirs == schema {
-        true => Ok(Greedy::new(q.ranker(&schema)?, stop)),
-        false => Err(env::Error::SchemaMismatch),
+    let trained = read(stored)?;
+    resolve_all(py, instances, move |schema| {
+        trained.space.check(&schema.into()).and_then(|()| trained.policy::<Rules>())
     })
+}
+
+#[pyfunction]
+pub fn linear_policy(stored: &str) -> Result<Policy> {
+    Ok(read(stored)?.into())
 }

@@ -10,6 +10,8 @@ use pyo3::prelude::*;
 use crate::corpus::Documents;
 use crate::documents::Document;
 use crate::error::{Error, Result, choice, settings, warn};
+use crate::instances::Instance;
+use crate::policy::Policy;
 use crate::{background, preload};
 
 #[pyclass(frozen, module = "corefgym._core")]
@@ -57,6 +59,19 @@ impl Model {
         self.0.weights()
     }
 
+    fn policy(&self) -> Policy {
+        self.0.trained_policy().clone().into()
+    }
+
+    fn instances(&self, py: Python<'_>, documents: Vec<Document>) -> Result<Vec<Instance>> {
+        let model = Arc::clone(&self.0);
+        background::run(py, move |interrupt| {
+            interrupt.map(&documents, |document| {
+                Ok(Instance::of(document, model.instance(&document.0, MentionSource::Gold)?))
+            })
+        })
+    }
+
     fn cluster(
         &self,
         py: Python<'_>,
@@ -90,12 +105,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn toml(&self) -> Result<String> {
+        match self.is_json {
+            true => Ok(toml::to_string(&settings::<toml::Table>(&self.text)?)?),
+            false => Ok(self.text.clone()),
+        }
+    }
+
     pub fn config(self) -> Result<Config> {
         let agent = self.agent.as_deref().map(choice).transpose()?;
-        let text = match self.is_json {
-            true => toml::to_string(&settings::<toml::Table>(&self.text)?)?,
-            false => self.text,
-        };
+        let text = self.toml()?;
         let preset = if self.is_paper { Config::paper } else { Config::new };
         let config = Config::from_toml(&text, agent, preset)?;
         Ok(Config { seed: self.seed.unwrap_or(config.seed), ..config })
@@ -108,14 +127,42 @@ pub fn train(
     train: Documents,
     dev: Documents,
     settings: Settings,
+    on_epoch: Py<PyAny>,
 ) -> Result<Model> {
     let config = settings.config()?;
     preload::models(py)?;
     let (train, dev) =
         background::run(py, move |_| Ok((train.load(Clusters::Gold)?, dev.load(Clusters::Gold)?)))?;
     warn(py, train.warnings.iter().chain(&dev.warnings))?;
-    background::run(py, move |interrupt| {
+    background::run_training(py, Some(&on_epoch), move |observer| {
         let training = Training::new(config, &train.documents).dev(&dev.documents);
-        Ok(Model(training.observe(|_| interrupt.check()).run()?.into()))
+        Ok(Model(training.observe(|it| observer.observe(it)).run()?.into()))
+    })
+}
+
+#[pyfunction]
+pub fn learned_instances(
+    py: Python<'_>,
+    splits: [Vec<Document>; 2],
+    settings: Settings,
+) -> Result<[Vec<Instance>; 2]> {
+    let config = settings.config()?;
+    let Config { seed, folds, ref features, ref networks, .. } = config;
+    let (features, networks) = (features.clone(), networks.clone());
+    if config != (Config { seed, folds, features, networks, ..Config::new(config.agent) }) {
+        return Err(Error::value(
+            "only folds, features and networks have an effect on link scores",
+        ));
+    }
+    preload::models(py)?;
+    background::run_training(py, None, move |observer| {
+        let [train, dev] =
+            splits.each_ref().map(|split| Vec::from_iter(split.iter().map(|it| (*it.0).clone())));
+        let training = Training::new(config, &train).dev(&dev).observe(|it| observer.observe(it));
+        let [train, dev] = training.instances()?;
+        let paired = |documents: &[Document], instances| {
+            documents.iter().zip(instances).map(|(it, inner)| Instance::of(it, inner)).collect()
+        };
+        Ok([paired(&splits[0], train), paired(&splits[1], dev)])
     })
 }

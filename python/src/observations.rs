@@ -1,7 +1,7 @@
 //! Fresh NumPy arrays for observations.
 
-use corefgym::env::{Observations, STATE_NAMES, View};
-use numpy::{PyArrayDyn, PyArrayMethods};
+use corefgym::env::{Layout, Observations};
+use numpy::{Element, PyArrayDyn, PyArrayMethods, PyReadwriteArrayDyn};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -9,50 +9,81 @@ use pyo3::types::{PyDict, PyTuple};
 
 use crate::error::Result;
 
+/// `None` where the layout has no such array.
+type Array<'py, T> = Option<Bound<'py, PyArrayDyn<T>>>;
+
 pub struct Arrays<'py> {
-    features: Bound<'py, PyArrayDyn<f32>>,
-    clusters: Bound<'py, PyArrayDyn<i32>>,
-    mask: Bound<'py, PyArrayDyn<bool>>,
-    state: Bound<'py, PyArrayDyn<f32>>,
+    py: Python<'py>,
+    features: Array<'py, f32>,
+    clusters: Array<'py, i32>,
+    mask: Array<'py, bool>,
+    state: Array<'py, f32>,
+    nodes: Array<'py, f32>,
+    labels: Array<'py, i32>,
+    changed: Array<'py, bool>,
 }
 
 impl<'py> Arrays<'py> {
-    /// Arrays for one observation of `view`, or for a batch of them.
-    pub fn new(py: Python<'py>, view: &View, batch: Option<usize>) -> PyResult<Self> {
+    /// Arrays for one observation, or for a batch of them.
+    pub fn new(py: Python<'py>, layout: Layout, batch: Option<usize>) -> PyResult<Self> {
         static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let (count, rows, from) = (batch.unwrap_or(1), view.rows(), usize::from(batch.is_none()));
-        // Nearly all of the bytes are features, and zeroing them first would slow each step.
-        let shape = PyTuple::new(py, &[count, rows, view.schema().width()][from..])?;
-        let empty = EMPTY.import(py, "numpy", "empty")?;
+        let Layout { rows, width, has_clusters, actions, state, nodes, node_width } = layout;
+        let (count, from, has_nodes) =
+            (batch.unwrap_or(1), usize::from(batch.is_none()), nodes > 0);
+        // Nearly all of the bytes are in these matrices, and zeroing them first would slow each step.
+        let matrix = |rows, width| -> PyResult<_> {
+            let shape = PyTuple::new(py, &[count, rows, width][from..])?;
+            let empty = EMPTY.import(py, "numpy", "empty")?;
+            Ok(empty.call1((shape, numpy::dtype::<f32>(py)))?.cast_into()?)
+        };
         Ok(Self {
-            features: empty.call1((shape, numpy::dtype::<f32>(py)))?.cast_into()?,
-            clusters: PyArrayDyn::zeros(py, &[count, rows, 2][from..], false),
-            mask: PyArrayDyn::zeros(py, &[count, rows + 1][from..], false),
-            state: PyArrayDyn::zeros(py, &[count, STATE_NAMES.len()][from..], false),
+            py,
+            features: Some(matrix(rows, width)?),
+            clusters: has_clusters.then(|| PyArrayDyn::zeros(py, &[count, rows, 2][from..], false)),
+            mask: Some(PyArrayDyn::zeros(py, &[count, actions][from..], false)),
+            state: Some(PyArrayDyn::zeros(py, &[count, state][from..], false)),
+            nodes: has_nodes.then(|| matrix(nodes, node_width)).transpose()?,
+            labels: has_nodes.then(|| PyArrayDyn::zeros(py, &[count, nodes][from..], false)),
+            changed: has_nodes.then(|| PyArrayDyn::zeros(py, &[count, nodes][from..], false)),
         })
     }
 
     /// Lends the arrays' memory to `write`.
     pub fn fill<T>(&self, write: impl FnOnce(Observations<'_>) -> Result<T>) -> Result<T> {
+        fn borrow<'py, T: Element>(array: &Array<'py, T>) -> Option<PyReadwriteArrayDyn<'py, T>> {
+            array.as_ref().map(PyArrayMethods::readwrite)
+        }
+        fn slice<'a, T: Element>(
+            array: &'a mut Option<PyReadwriteArrayDyn<'_, T>>,
+        ) -> Result<&'a mut [T]> {
+            array.as_mut().map_or(Ok(&mut []), |array| Ok(array.as_slice_mut()?))
+        }
         write(Observations {
-            features: self.features.readwrite().as_slice_mut()?,
-            clusters: self.clusters.readwrite().as_slice_mut()?,
-            mask: self.mask.readwrite().as_slice_mut()?,
-            state: self.state.readwrite().as_slice_mut()?,
-            ..Observations::default()
+            features: slice(&mut borrow(&self.features))?,
+            clusters: slice(&mut borrow(&self.clusters))?,
+            mask: slice(&mut borrow(&self.mask))?,
+            state: slice(&mut borrow(&self.state))?,
+            nodes: slice(&mut borrow(&self.nodes))?,
+            labels: slice(&mut borrow(&self.labels))?,
+            changed: slice(&mut borrow(&self.changed))?,
         })
     }
 
-    /// The observation. A ragged one has no padding, and so no mask.
+    /// The observation, with its keys in order. A ragged one has no padding, and so no mask.
     pub fn into_dict(self, is_padded: bool) -> Result<Bound<'py, PyDict>> {
-        let py = self.features.py();
-        let dict = PyDict::new(py);
-        dict.set_item(intern!(py, "clusters"), self.clusters)?;
-        dict.set_item(intern!(py, "features"), self.features)?;
-        if is_padded {
-            dict.set_item(intern!(py, "mask"), self.mask)?;
+        let (py, dict) = (self.py, PyDict::new(self.py));
+        let entries = [
+            (intern!(py, "changed"), self.changed.map(Bound::into_any)),
+            (intern!(py, "clusters"), self.clusters.map(Bound::into_any)),
+            (intern!(py, "features"), self.features.map(Bound::into_any)),
+            (intern!(py, "labels"), self.labels.map(Bound::into_any)),
+            (intern!(py, "mask"), self.mask.filter(|_| is_padded).map(Bound::into_any)),
+            (intern!(py, "nodes"), self.nodes.map(Bound::into_any)),
+            (intern!(py, "state"), self.state.map(Bound::into_any)),
+        ];
+        for (key, array) in entries {
+            array.map(|array| dict.set_item(key, array)).transpose()?;
         }
-        dict.set_item(intern!(py, "state"), self.state)?;
         Ok(dict)
     }
 }

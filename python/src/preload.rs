@@ -22,7 +22,10 @@ pub fn features(_gil: Python<'_>) -> Result<()> {
 /// All that parsing, training and resolving need.
 pub fn models(_gil: Python<'_>) -> Result<()> {
     static DONE: Once = Once::new();
-    once(&DONE, || drop(Resolver::default().resolve("Ada lost her key. She found it.")))
+    once(&DONE, || {
+        drop(Resolver::default().resolve("Ada lost her key. She found it."));
+        corefgym::syntax::other_language("Perdió su llave, y la encontró después.");
+    })
 }
 
 /// Runs a small job for the sake of what it loads.

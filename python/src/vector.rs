@@ -2,17 +2,28 @@
 
 use std::sync::Arc;
 
-use corefgym::env::{Autoreset, Batch, IndexedEnv, Outcome, Reset, Snapshot, VecEnv};
+use corefgym::env::tasks::multicut::{Multicut, MulticutView};
+use corefgym::env::tasks::stream::{Stream, StreamView};
+use corefgym::env::{
+    Autoreset, Batch, GraphView, IndexedEnv, Observer, Outcome, Reset, Rules, VecEnv, View,
+};
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::ThreadPool;
 
 use crate::background;
-use crate::env::{Env, action_index, mask, step_error};
+use crate::env::{End, Env, action_index, current_labels, last_end, mask, step_error};
 use crate::error::{Error, Result};
-use crate::instances::{Labels, labels};
+use crate::instances::Labels;
 use crate::observations::Arrays;
+use crate::tasks::{ByTask, each};
+
+type AnyBatch = ByTask<
+    VecEnv<Rules, GraphView<View>>,
+    VecEnv<Stream, StreamView>,
+    VecEnv<Multicut, GraphView<MulticutView>>,
+>;
 
 /// The environment to copy, the copies, Gymnasium's name of the autoreset mode, and the threads.
 type Arguments = (Env, usize, String, usize);
@@ -22,7 +33,7 @@ type Column<'py, T> = Bound<'py, PyArray1<T>>;
 #[pyclass(module = "corefgym._core")]
 #[derive(Clone)]
 pub struct VectorEnv {
-    inner: VecEnv,
+    inner: AnyBatch,
     keeps_final: bool,
     /// With the process that it belongs to.
     pool: Option<(u32, Arc<ThreadPool>)>,
@@ -44,13 +55,14 @@ struct Stepped<'py> {
 
 impl VectorEnv {
     fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
-        Arrays::new(py, self.inner.envs()[0].view(), Some(self.inner.envs().len()))
+        let layout = each!(&self.inner, batch => batch.envs()[0].view().layout());
+        Arrays::new(py, layout, Some(self.arguments.1))
     }
 
     fn run(
         &mut self,
         py: Python<'_>,
-        work: impl FnOnce(&mut VecEnv) -> Result<()> + Send,
+        work: impl FnOnce(&mut AnyBatch) -> Result<()> + Send,
     ) -> Result<()> {
         let (threads, process) = (self.arguments.3, std::process::id());
         if threads != 1 && self.pool.as_ref().is_none_or(|(owner, _)| *owner != process) {
@@ -75,7 +87,16 @@ impl VectorEnv {
             "Disabled" => Autoreset::Disabled,
             _ => return Err(Error::value(format!("{mode} is not an autoreset mode"))),
         };
-        let inner = VecEnv::new(&env.inner, *count, autoreset, seed)?.parallel(*threads != 1);
+        macro_rules! copies {
+            ($env:ident) => {
+                VecEnv::new($env, *count, autoreset, seed)?.parallel(*threads != 1)
+            };
+        }
+        let inner = match &env.inner {
+            ByTask::Coref(env) => ByTask::Coref(copies!(env)),
+            ByTask::Stream(env) => ByTask::Stream(copies!(env)),
+            ByTask::Multicut(env) => ByTask::Multicut(copies!(env)),
+        };
         let keeps_final = autoreset == Autoreset::SameStep;
         Ok(Self { inner, keeps_final, pool: None, arguments: Arc::new(arguments) })
     }
@@ -85,13 +106,19 @@ impl VectorEnv {
     }
 
     fn __getstate__(&self) -> Result<Vec<u8>> {
-        let snapshots: Vec<_> = self.inner.envs().iter().map(IndexedEnv::snapshot).collect();
-        Ok(postcard::to_stdvec(&snapshots)?)
+        Ok(each!(&self.inner, batch => {
+            postcard::to_stdvec(&Vec::from_iter(batch.envs().iter().map(IndexedEnv::snapshot)))
+        })?)
     }
 
     fn __setstate__(&mut self, py: Python<'_>, stored: &[u8]) -> Result<()> {
-        let snapshots: Vec<Snapshot> = postcard::from_bytes(stored)?;
-        Ok(py.detach(|| self.inner.restore(&snapshots))?)
+        py.detach(|| {
+            each!(&mut self.inner, batch => Ok(batch.restore(&postcard::from_bytes::<Vec<_>>(stored)?)?))
+        })
+    }
+
+    fn __copy__(&self) -> Self {
+        self.clone()
     }
 
     fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
@@ -99,7 +126,7 @@ impl VectorEnv {
     }
 
     fn seed(&mut self, seed: u64) {
-        self.inner.seed(seed);
+        each!(&mut self.inner, batch => batch.seed(seed));
     }
 
     /// Resets each environment that has a seed and an instance, either of which may be `None`.
@@ -111,7 +138,8 @@ impl VectorEnv {
         let reset = |(seed, instance)| Reset { seed, instance };
         let resets: Vec<_> = resets.into_iter().map(|it| it.map(reset)).collect();
         let arrays = self.arrays(py)?;
-        arrays.fill(|out| self.run(py, |envs| Ok(envs.reset_each(&resets, out)?)))?;
+        arrays
+            .fill(|out| self.run(py, |envs| Ok(each!(envs, it => it.reset_each(&resets, out))?)))?;
         arrays.into_dict(true)
     }
 
@@ -122,10 +150,11 @@ impl VectorEnv {
     ) -> Result<Stepped<'py>> {
         let given = actions.as_array().to_vec();
         let actions: Vec<_> = given.iter().copied().map(action_index).collect();
-        let step = |envs: &mut VecEnv, batch: Batch<'_>| {
-            envs.step(&actions, batch).map_err(|error| step_error(error, |index| given[index]))
+        let step = |envs: &mut AnyBatch, batch: Batch<'_>| {
+            each!(envs, envs => envs.step(&actions, batch))
+                .map_err(|error| step_error(error, |index| given[index]))
         };
-        let mut outcomes = vec![Outcome::default(); self.inner.envs().len()];
+        let mut outcomes = vec![Outcome::default(); self.arguments.1];
         let arrays = self.arrays(py)?;
         let last = self.keeps_final.then(|| self.arrays(py)).transpose()?;
         arrays.fill(|observations| {
@@ -150,24 +179,35 @@ impl VectorEnv {
     }
 
     fn current<'py>(&self, py: Python<'py>) -> Column<'py, i64> {
-        column(py, self.inner.envs(), |env| env.current() as i64)
+        each!(&self.inner, batch => column(py, batch.envs(), |env| env.current() as i64))
+    }
+
+    /// How the last finished episode of one environment ended.
+    fn last_end<'py>(&self, py: Python<'py>, index: usize) -> Result<End<'py>> {
+        let absent = || Error::value(format!("there is no environment {index}"));
+        each!(&self.inner, batch => last_end(py, batch.envs().get(index).ok_or_else(absent)?))
     }
 
     /// Every environment's mask, end to end.
     fn action_masks<'py>(&self, py: Python<'py>) -> Column<'py, bool> {
-        PyArray1::from_iter(py, self.inner.envs().iter().flat_map(mask))
+        each!(&self.inner, batch => PyArray1::from_iter(py, batch.envs().iter().flat_map(mask)))
     }
 
     fn oracle_actions(&self, py: Python<'_>) -> Result<Vec<Option<usize>>> {
-        py.detach(|| self.inner.envs().iter().map(|env| Ok(env.oracle_action()?)).collect())
+        py.detach(|| {
+            each!(&self.inner, it => it.envs().iter().map(|env| Ok(env.oracle_action()?)).collect())
+        })
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> Vec<Labels<'py>> {
-        self.inner.envs().iter().map(|env| labels(py, &env.episode().clustering())).collect()
+        each!(&self.inner, batch => {
+            batch.envs().iter().map(|env| current_labels(py, env.episode())).collect()
+        })
     }
 
     fn render(&self) -> Vec<String> {
-        self.inner.envs().iter().map(|env| env.episode().to_string()).collect()
+        let ByTask::Coref(batch) = &self.inner else { return Vec::new() };
+        batch.envs().iter().map(|env| env.episode().to_string()).collect()
     }
 }
 

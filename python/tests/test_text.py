@@ -66,3 +66,92 @@ def test_documents_get_the_syntax_that_features_need(tmp_path):
     assert list(map(len, instances)) == [len(it.mentions) for it in bare]
     model = corefgym.Model.shipped()
     assert 0.5 < model.evaluate(bare, mentions="predicted")["mentions"]["f1"] < 1
+
+
+def texts_of(resolution):
+    return [[span.text for span in cluster] for cluster in resolution.clusters]
+
+
+def test_entities_have_names_types_and_confidences_and_edits_give_the_rewriting():
+    text = "🌧 Ada lost her key. She cried."
+    resolution = corefgym.resolve(text)
+    (ada,) = resolution.entities
+    assert (ada.name, ada.type) == ("Ada", "person")
+    assert [mention[:3] for mention in ada.mentions] == resolution.clusters[0]
+    assert all(0.5 < mention.confidence < 1 for mention in ada.mentions)
+    for edit in reversed(resolution.edits):
+        text = text[: edit.start] + edit.replacement + text[edit.end :]
+    assert text == resolution.rewritten == "🌧 Ada lost Ada's key. Ada cried."
+
+
+def test_min_confidence_holds_back_replacements():
+    assert corefgym.resolve(TEXTS[0], min_confidence=1).rewritten == TEXTS[0]
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        corefgym.resolve(TEXTS[0], min_confidence=90)
+
+
+def test_corrected_clusters_are_rewritten():
+    text = "Zoë met Ada. She smiled."
+    assert corefgym.rewrite(text, [[(8, 11), (13, 16, "She")]]) == "Zoë met Ada. Ada smiled."
+    with pytest.raises(ValueError, match=r"\(13, 99\)"):
+        corefgym.rewrite(text, [[(0, 3), (13, 99)]])
+
+
+def test_other_languages_are_refused_skipped_or_read():
+    spanish = "María compró un libro. Yo he leído el libro y he hablado con ella."
+    with pytest.raises(ValueError, match=r"index 1.*Spanish"):
+        corefgym.resolve([TEXTS[0], spanish])
+    assert corefgym.resolve(spanish, other_languages="skip") == corefgym.Resolution([], spanish)
+
+
+def test_given_speakers_keep_their_pronouns_apart():
+    turns = [("Nora", "I sold my boat"), ("Omar", "I sold my van")]
+    resolution = corefgym.resolve(corefgym.Text.from_turns(turns))
+    assert [[span.start for span in it] for it in resolution.clusters] == [[0, 7], [15, 22]]
+
+
+def test_a_callers_words_and_mentions_are_used():
+    words = ["Zoë Lee", "lost", "her", "key", ".", "She", "cried", "."]
+    for given in [words, [words[:5], [], words[5:]]]:
+        (entity,) = corefgym.resolve(corefgym.Text.from_words(given)).entities
+        assert [mention.words for mention in entity.mentions] == [(0, 1), (2, 3), (5, 6)]
+    text = corefgym.Text.from_words(words, mentions=[(5, 6), (0, 1)])
+    assert texts_of(corefgym.resolve(text)) == [["Zoë Lee", "She"]]
+    text = corefgym.Text(TEXTS[0], mentions=[(0, 3), (9, 12)])
+    assert texts_of(corefgym.resolve(text)) == [["Ada", "her"]]
+
+
+def test_words_are_not_taken_for_texts_and_bad_spans_are_named():
+    with pytest.raises(ValueError, match="from_words"):
+        corefgym.resolve(["Ada", "lost", "her", "key"])
+    with pytest.raises(TypeError, match="from_words"):
+        corefgym.resolve([["Ada", "lost", "her", "key"]])
+    with pytest.raises(ValueError, match=r"\(1, 3\) is not a span"):
+        corefgym.Text.from_words(["Ada", "ran"], mentions=[(1, 3)])
+    with pytest.raises(ValueError, match="mention at index 0"):
+        corefgym.resolve(corefgym.Text("Ada ran.", mentions=[(4, 99)]))
+
+
+def test_a_spacy_doc_keeps_its_tokens():
+    import spacy
+
+    nlp = spacy.blank("en")
+    text = "\n Ada  lost her key.\n\nShe cried."
+    plain = nlp(text)
+    nlp.add_pipe("sentencizer")
+    for doc in [plain, nlp(text)]:
+        (entity,) = corefgym.resolve(doc).entities
+        assert [doc[slice(*it.words)].text for it in entity.mentions] == ["Ada", "her", "She"]
+    given = corefgym.Text.from_spacy(plain, mentions=[plain[1:2], plain[4:5]])
+    assert [texts_of(it) for it in corefgym.resolve([given])] == [[["Ada", "her"]]]
+
+
+def test_each_row_of_a_file_is_a_text(tmp_path):
+    (tmp_path / "a.csv").write_text("key,body\nx,Ada lost her key.\ny,She cried.\n")
+    texts = corefgym.read_texts(tmp_path / "a.csv", text_field="body", id_field="key")
+    assert [text.id for text in texts] == ["x", "y"]
+    assert [it.rewritten for it in corefgym.resolve(texts)] == ["Ada lost Ada's key.", "She cried."]
+    with pytest.raises(ValueError, match=r"a\.csv:1: there is no field"):
+        corefgym.read_texts(tmp_path / "a.csv")
+    with pytest.raises(FileNotFoundError):
+        corefgym.read_texts(tmp_path / "b.csv")

@@ -8,7 +8,12 @@ use corefgym_corpus::Document;
 
 use crate::{Config, Hint};
 
-pub(crate) fn run_checksum(config: &Config, splits: [&[Document]; 2], hints: &[Hint]) -> u32 {
+pub(crate) fn run_checksum(
+    config: &Config,
+    splits: [&[Document]; 2],
+    auxiliary: &[Document],
+    hints: &[Hint],
+) -> u32 {
     // Saying that there is no value of the state is the same run as having none by default.
     let mut config = config.clone();
     let (linear, fitted) = (&mut config.linear, &mut config.fitted);
@@ -20,7 +25,9 @@ pub(crate) fn run_checksum(config: &Config, splits: [&[Document]; 2], hints: &[H
     let mut hasher = crc32fast::Hasher::new();
     (config.to_toml(), splits.map(<[_]>::len)).hash(&mut hasher);
     hints.iter().for_each(|it| (it.pronoun, &it.name, &it.other_name).hash(&mut hasher));
-    for document in splits.into_iter().flatten().chain(hints.iter().map(|it| &it.document)) {
+    for document in
+        splits.into_iter().flatten().chain(auxiliary).chain(hints.iter().map(|it| &it.document))
+    {
         document.words.iter().for_each(|it| {
             (&it.form, &it.lemma, &it.upos, &it.xpos, &it.deprel, it.parent).hash(&mut hasher)
         });

@@ -38,8 +38,13 @@ pub enum Error {
     )]
     NoDetector,
 
-    #[error("hints are read only with learned inputs and predicted mentions")]
+    #[error(
+        "hints and auxiliary documents are read only with learned inputs and predicted mentions"
+    )]
     UnusedHints,
+
+    #[error("aliases and names to keep apart need a model with learned inputs")]
+    UnusedNames,
 
     #[error("the hint {document} has no syntax: parse it first")]
     UnparsedHint { document: String },

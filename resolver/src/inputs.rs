@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use corefgym_corpus::Document;
-use corefgym_env::{Clustering, Schema};
+use corefgym_env::{Clustering, Instance, Schema};
 use corefgym_features::{CandidateRule, Extractor, PairFeature};
-use corefgym_neural::{Constraints, Featurizer, MentionVectors, Mentions, Networks, Problem};
+use corefgym_neural::{Featurizer, MentionVectors, Mentions, Networks, ScoredDocument};
 use corefgym_syntax::word_cluster;
 
 use crate::{Config, Error, limits};
@@ -56,26 +56,40 @@ impl Inputs {
         }
     }
 
-    pub fn problem(
+    /// The networks' outputs for some mentions, or `None` if there are no networks.
+    pub fn score(
+        &self,
+        document: &Document,
+        mentions: &Mentions,
+    ) -> Result<Option<ScoredDocument>, Error> {
+        let Some(networks) = &self.networks else { return Ok(None) };
+        self.check_pairs(document, mentions, limits::SCORED_PAIRS)?;
+        Ok(Some(networks.score(&self.featurizer, document, mentions)?))
+    }
+
+    pub fn instance(
         &self,
         document: &Document,
         mentions: &Mentions,
         gold: Option<Clustering>,
-    ) -> Result<Problem, Error> {
-        let (extractor, spans) = (&self.featurizer.extractor, mentions.spans());
-        // All pairs have the environment's own, lower limit.
-        if let rule @ CandidateRule::Sparse(_) = extractor.config().candidates {
-            let pairs =
-                self.networks.as_ref().map_or(limits::PLAIN_PAIRS, |_| limits::SCORED_PAIRS);
-            limits::check_pairs(document, spans.len(), rule, pairs)?;
+    ) -> Result<Instance, Error> {
+        if let Some(scored) = self.score(document, mentions)? {
+            return Ok(scored.instance(gold)?);
         }
-        match &self.networks {
-            Some(networks) => Ok(networks.problem(&self.featurizer, document, mentions, gold)?),
-            None => Ok(Problem {
-                instance: extractor.instance_of(document, spans, gold)?,
-                ties: Vec::new(),
-                constraints: Constraints::default(),
-            }),
+        self.check_pairs(document, mentions, limits::PLAIN_PAIRS)?;
+        Ok(self.featurizer.extractor.instance_of(document, mentions.spans(), gold)?)
+    }
+
+    fn check_pairs(
+        &self,
+        document: &Document,
+        mentions: &Mentions,
+        limit: usize,
+    ) -> Result<(), Error> {
+        match self.featurizer.extractor.config().candidates {
+            // All pairs have the environment's own, lower limit.
+            CandidateRule::All => Ok(()),
+            rule => limits::check_pairs(document, mentions.spans().len(), rule, limit),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use corefgym_agents::{AgentKind, Greedy, LearnedValues, StopRule, TrainedPolicy, ValueFunction};
 use corefgym_common::{Frame, Header};
 use corefgym_env::{Rules, Schema};
-use corefgym_neural::{Detector, Networks};
+use corefgym_neural::{Calibrator, Detector, Networks};
 use serde::{Deserialize, Serialize};
 
 use crate::inputs::Inputs;
@@ -23,6 +23,7 @@ pub struct Model {
     pub(crate) detector: Option<Detector>,
     pub(crate) inputs: Inputs,
     pub(crate) policy: TrainedPolicy,
+    pub(crate) calibrator: Option<Calibrator>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +54,10 @@ impl Model {
     /// Reads the bytes of a model file, given any inputs of your own that it was trained with.
     pub fn from_bytes(bytes: &[u8], extensions: Extensions) -> Result<Self, Error> {
         let (version, body) = FILE.open(bytes)?;
-        let Stored { config, schema, detector, networks, values, stop } = FILE.decode(body)?;
+        // Version 1 ends before the calibrator.
+        let (stored, calibrator): (Stored, Option<Calibrator>) =
+            if version == 1 { (FILE.decode(body)?, None) } else { FILE.decode(body)? };
+        let Stored { config, schema, detector, networks, values, stop } = stored;
         let mut config: Config =
             toml::from_str(&config).map_err(|cause| FILE.damaged(cause.message()))?;
         config.limited_in_training_only |=
@@ -69,21 +73,22 @@ impl Model {
         config.rules().and(policy.policy::<Rules>()).map_err(|cause| FILE.damaged(cause))?;
         if !detector.iter().all(Detector::is_consistent)
             || !inputs.networks.iter().all(Networks::is_consistent)
+            || !calibrator.iter().all(Calibrator::is_consistent)
         {
             return Err(FILE.damaged("a network does not fit its inputs").into());
         }
-        Ok(Self { config, detector: detector.into_owned(), inputs, policy })
+        Ok(Self { config, detector: detector.into_owned(), inputs, policy, calibrator })
     }
 
     /// Writes its file, replacing any old one whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        FILE.write(path.as_ref(), &self.stored())
+        FILE.write(path.as_ref(), &(self.stored(), &self.calibrator))
             .map_err(|problem| Error::File { path: path.as_ref().into(), problem })
     }
 
     /// The bytes of its file. The same documents and configuration give the same bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        FILE.seal(&self.stored())
+        FILE.seal(&(self.stored(), &self.calibrator))
     }
 
     fn stored(&self) -> Stored<'_> {
@@ -115,6 +120,11 @@ impl Model {
     /// Each weight with its feature's name, if the model is linear.
     pub fn weights(&self) -> Option<Vec<(String, f32)>> {
         self.policy.values.named_weights(self.schema())
+    }
+
+    /// Its learned values and its stopping rule, apart from what makes its instances.
+    pub fn trained_policy(&self) -> &TrainedPolicy {
+        &self.policy
     }
 
     /// Its greedy policy, for instances of its [schema](Self::schema) under its [rules](Config::rules).

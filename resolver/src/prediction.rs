@@ -1,18 +1,37 @@
 //! A model at work on one document.
 
+use std::collections::HashMap;
+
 use corefgym_corpus::{Document, Mention};
 use corefgym_env::{Action, Clustering, CorefEnv, Instance, Valued};
-use corefgym_neural::{Mentions, Problem, joins};
+use corefgym_neural::{EntityType, KnownNames, Mentions, Merge};
 
 use crate::parsing::with_syntax;
-use crate::{Error, MentionSource, Merge, Model, limits};
+use crate::{Error, MentionSource, Model, limits};
 
 /// What a model made of one document.
-pub(crate) struct Outcome {
+pub(crate) struct Prediction {
     /// The mentions that it reports, and their entities.
     pub mentions: Vec<Mention>,
     pub clustering: Clustering,
     pub merges: Vec<Merge>,
+    /// By mention: the confidence of its link, and its entity's type.
+    pub confidences: Vec<f32>,
+    pub types: Vec<Option<EntityType>>,
+}
+
+impl Prediction {
+    /// The document with these entities in place of its own.
+    pub fn annotate(&self, document: &Document) -> Document {
+        let mut document = document.regrouped(&self.mentions, &self.clustering);
+        let types = self.mentions.iter().zip(&self.types);
+        let types: HashMap<_, _> =
+            types.filter_map(|(it, kind)| Some((it.span(), (*kind)?))).collect();
+        for mention in &mut document.mentions {
+            mention.entity_type = types.get(&mention.span()).map_or("", |kind| kind.name()).into();
+        }
+        document
+    }
 }
 
 impl Model {
@@ -23,7 +42,7 @@ impl Model {
         let document = with_syntax(document, source);
         let mentions = self.mentions(&document, source)?;
         let gold = document.has_coreference().then(|| mentions.gold_clustering(&document));
-        Ok(self.inputs.problem(&document, &mentions, gold)?.instance)
+        self.inputs.instance(&document, &mentions, gold)
     }
 
     /// The document with the model's entities in place of its own, which are not read. A document
@@ -31,65 +50,79 @@ impl Model {
     pub fn predict(&self, document: &Document, source: MentionSource) -> Result<Document, Error> {
         limits::check_length(document)?;
         let document = with_syntax(document, source);
-        let Outcome { mentions, clustering, .. } = self.run(&document, source)?;
-        Ok(document.regrouped(&mentions, &clustering))
+        Ok(self.run(&document, source, &KnownNames::default())?.annotate(&document))
     }
 
     fn mentions(&self, document: &Document, source: MentionSource) -> Result<Mentions, Error> {
         match source {
             MentionSource::Gold => Ok(Mentions::gold(document)),
-            MentionSource::Predicted => Ok(self
-                .detector
-                .as_ref()
-                .ok_or(Error::NoDetector)?
-                .find(self.inputs.featurizer.word_clusters, document)),
+            MentionSource::Predicted => {
+                let detector = self.detector.as_ref().ok_or(Error::NoDetector)?;
+                Ok(detector.find(self.inputs.featurizer.word_clusters, document))
+            }
         }
     }
 
-    pub(crate) fn run(&self, document: &Document, source: MentionSource) -> Result<Outcome, Error> {
-        let mentions = self.mentions(document, source)?;
-        let Problem { instance, ties, constraints } =
-            self.inputs.problem(document, &mentions, None)?;
-        let count = instance.len() as u32;
-        let nearby = (0..count).flat_map(|b| (b.saturating_sub(700)..b).map(move |a| (a, b)));
-        let apart = nearby.filter(|&(a, b)| constraints.forbids(Action::Merge(a, b)));
-        let instance =
-            instance.with_cannot_link(apart.map(|(a, b)| corefgym_env::Pair::new(a, b)))?;
-        let (mut env, mut policy, mut merges) =
-            (CorefEnv::new(self.config.rules()?, &instance), self.policy()?, Vec::new());
+    /// Plays an episode to its end with the model's policy, and returns the merges.
+    pub(crate) fn play(&self, mut env: CorefEnv) -> Result<Vec<Merge>, Error> {
+        let (mut policy, mut merges) = (self.policy()?, Vec::new());
         while !env.is_over()
             && let Some(Valued { action: action @ Action::Merge(a, b), value }) =
                 policy.next_action(&env)?
         {
-            merges.push((value, [a, b]));
+            merges.push(Merge { clusters: [a as usize, b as usize], value });
             env.step(action)?;
         }
-        // By cluster of a passage. Joins come in order, so an earlier cluster's entity is settled.
-        let mut entities = Vec::from(env.clustering());
-        for [earlier, cluster] in joins(&ties, &env.clustering()) {
-            entities[cluster as usize] = entities[env.cluster_of(earlier) as usize];
-            merges.push((0.0, [entities[cluster as usize], cluster]));
-        }
-        let mut is_merged = vec![false; mentions.spans().len()];
-        merges.iter().flat_map(|merge| merge.1).for_each(|id| is_merged[id as usize] = true);
+        Ok(merges)
+    }
 
-        // A predicted mention that is left alone must stand on its own probability.
+    pub(crate) fn run(
+        &self,
+        document: &Document,
+        source: MentionSource,
+        names: &KnownNames,
+    ) -> Result<Prediction, Error> {
+        let (mentions, rules) = (self.mentions(document, source)?, self.config.rules()?);
+        let count = mentions.spans().len();
+        let scored = self.inputs.score(document, &mentions)?;
+        let merges = match &scored {
+            // Version 1 had no calibrator.
+            Some(scored) if self.calibrator.is_none() && names.is_empty() => {
+                scored.cluster_as_version_1(&rules, |env| self.play(env))?
+            }
+            Some(scored) => scored.cluster(&rules, names, |env| self.play(env))?,
+            None => {
+                self.play(CorefEnv::new(rules, &self.inputs.instance(document, &mentions, None)?))?
+            }
+        };
+        let clustering = Merge::clustering(&merges, count);
+        let (mut types, mut is_linked) = (vec![None; count], vec![false; count]);
+        for members in clustering.clusters() {
+            let kind = scored.as_ref().and_then(|scored| scored.entity_type(&members));
+            for &member in &members {
+                (types[member as usize], is_linked[member as usize]) = (kind, members.len() > 1);
+            }
+        }
+        let confidences =
+            scored.map_or(vec![1.0; count], |it| it.confidences(&merges, self.calibrator.as_ref()));
+
+        // A predicted mention that is left alone is reported only if it is likelier than not.
         let keeps_singletons = source == MentionSource::Gold
             || self.detector.as_ref().is_some_and(|it| it.finds_singletons());
         let is_kept = |&index: &usize| {
-            is_merged[index] || keeps_singletons && mentions.probabilities()[index] >= 0.5
+            is_linked[index] || keeps_singletons && mentions.probabilities()[index] >= 0.5
         };
-        let kept: Vec<usize> = (0..is_merged.len()).filter(is_kept).collect();
-        let renumbered = |id: u32| kept.partition_point(|&index| index < id as usize);
-        Ok(Outcome {
+        let kept: Vec<usize> = (0..count).filter(is_kept).collect();
+        let renumbered = |id: usize| kept.partition_point(|&index| index < id);
+        Ok(Prediction {
             mentions: kept.iter().map(|&index| mentions.spans()[index].clone()).collect(),
-            clustering: Clustering::from_labels(
-                kept.iter().map(|&index| entities[env.cluster_of(index as u32) as usize]),
-            ),
+            clustering: Clustering::from_labels(kept.iter().map(|&index| clustering.ids()[index])),
             merges: merges
-                .into_iter()
-                .map(|(value, clusters)| Merge { clusters: clusters.map(renumbered), value })
+                .iter()
+                .map(|it| Merge { clusters: it.clusters.map(renumbered), ..*it })
                 .collect(),
+            confidences: kept.iter().map(|&index| confidences[index]).collect(),
+            types: kept.iter().map(|&index| types[index]).collect(),
         })
     }
 }

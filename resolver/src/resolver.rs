@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use corefgym_corpus::Document;
-use corefgym_syntax::{ParsedText, Parser};
+use corefgym_syntax::{ParsedText, Parser, Text};
 use serde::{Deserialize, Serialize};
 
-use crate::prediction::Outcome;
-use crate::{Error, Extensions, MentionSource, Model, limits};
+use crate::{
+    EntityType, Error, Extensions, KnownNames, MentionSource, Merge, Model, limits, structure,
+};
 
 /// The annotation scheme of a shipped model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +52,7 @@ impl Scheme {
 #[derive(Clone, Debug)]
 pub struct Resolver {
     model: Arc<Model>,
+    names: Arc<KnownNames>,
 }
 
 /// What a [`Resolver`] made of a text.
@@ -60,6 +62,8 @@ pub struct Resolution<'a> {
     pub text: &'a str,
     /// The entities of more than one mention, each in order, by their first mentions.
     pub clusters: Vec<Vec<Span<'a>>>,
+    /// The type of each of those entities, or `None` if the model's corpus had no types.
+    pub types: Vec<Option<EntityType>>,
     /// The agent's merges, in order.
     pub merges: Vec<Merge>,
     /// The words, trees and mentions, with any singletons that the scheme marks.
@@ -69,7 +73,7 @@ pub struct Resolution<'a> {
 }
 
 /// A mention in a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Span<'a> {
     /// Its bytes in the text.
     pub bytes: Range<usize>,
@@ -77,29 +81,33 @@ pub struct Span<'a> {
     pub text: &'a str,
     /// Its index among the [document](Resolution::document)'s mentions.
     pub mention: usize,
-}
-
-/// One step of the agent.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Merge {
-    /// The two clusters, each by the index of its first mention among the document's.
-    pub clusters: [usize; 2],
-    /// How much more than stopping the agent thought it was worth. The joins between a book's
-    /// passages are made by rule, come last, and have 0.
-    pub value: f32,
+    /// The probability that it belongs to its entity: that it refers to the same thing as the
+    /// entity's main name or noun. A model without learned inputs always gives 1.
+    pub confidence: f32,
 }
 
 impl Resolver {
     /// A resolver with a shipped model.
     pub fn new(scheme: Scheme) -> Self {
-        Self { model: scheme.model() }
+        Self { model: scheme.model(), names: Arc::default() }
     }
 
     /// A resolver with a model of your own, which must have been trained on predicted mentions.
     pub fn with_model(model: impl Into<Arc<Model>>) -> Result<Self, Error> {
         let model = model.into();
         model.detector.as_ref().ok_or(Error::NoDetector)?;
-        Ok(Self { model })
+        Ok(Self { model, names: Arc::default() })
+    }
+
+    /// The same resolver, told which names are aliases and which belong to different people.
+    ///
+    /// # Errors
+    /// If its model has no learned inputs, and so cannot use them.
+    pub fn with_names(self, names: KnownNames) -> Result<Self, Error> {
+        if !names.is_empty() && self.model.inputs.networks.is_none() {
+            return Err(Error::UnusedNames);
+        }
+        Ok(Self { names: names.into(), ..self })
     }
 
     /// Its model.
@@ -110,24 +118,36 @@ impl Resolver {
     /// Resolves a text as one document. A blank line ends a paragraph.
     ///
     /// # Errors
-    /// If it has more than 750,000 words and punctuation marks, or 300,000 mentions.
+    /// If it is clearly not English, or has more than 750,000 words and punctuation marks, or
+    /// 300,000 mentions.
     pub fn resolve<'a>(&self, text: &'a str) -> Result<Resolution<'a>, Error> {
+        self.resolve_text(&text.into())
+    }
+
+    /// Like [`resolve`](Self::resolve), for a text whose speakers, words or mentions are known.
+    pub fn resolve_text<'a>(&self, given: &Text<'a>) -> Result<Resolution<'a>, Error> {
+        let text = given.content;
         limits::check_text(text)?;
-        let ParsedText { document, offsets } = Parser::english().parse(&text.into())?;
-        let Outcome { mentions, clustering, merges } =
-            self.model.run(&document, MentionSource::Predicted)?;
+        let ParsedText { document, offsets } = Parser::english().parse(given)?;
+        let source =
+            given.mentions.as_ref().map_or(MentionSource::Predicted, |_| MentionSource::Gold);
+        let prediction =
+            structure::predict(&document, source, |it| self.model.run(it, source, &self.names))?;
         let span = |index: u32| {
-            let mention = &mentions[index as usize];
+            let mention = &prediction.mentions[index as usize];
             let bytes =
                 offsets[mention.start as usize].start..offsets[mention.end as usize - 1].end;
-            Span { text: &text[bytes.clone()], bytes, mention: index as usize }
+            let confidence = prediction.confidences[index as usize];
+            Span { text: &text[bytes.clone()], bytes, mention: index as usize, confidence }
         };
-        let linked = clustering.clusters().into_iter().filter(|cluster| cluster.len() > 1);
+        let mut linked = prediction.clustering.clusters();
+        linked.retain(|cluster| cluster.len() > 1);
         Ok(Resolution {
             text,
-            clusters: linked.map(|cluster| cluster.into_iter().map(span).collect()).collect(),
-            merges,
-            document: document.regrouped(&mentions, &clustering),
+            types: linked.iter().map(|cluster| prediction.types[cluster[0] as usize]).collect(),
+            clusters: linked.into_iter().map(|it| it.into_iter().map(span).collect()).collect(),
+            document: prediction.annotate(&document),
+            merges: prediction.merges,
             offsets,
         })
     }

@@ -9,14 +9,17 @@ use corefgym_common::try_map;
 use corefgym_corpus::Document;
 use corefgym_env::Instance;
 use corefgym_features::PairFeature;
-use corefgym_neural::{Detector, Featurizer, Mentions, Networks};
+use corefgym_neural::{
+    Auxiliary, Calibrator, Detector, Featurizer, Mentions, Networks, ScoredDocument,
+};
 use rayon::prelude::*;
 
 use crate::checkpoint::run_checksum;
 use crate::inputs::Inputs;
 use crate::parsing::{needs_parsing, with_syntax};
 use crate::{
-    Config, Error, Extensions, Hint, MentionSource, MentionVectors, Model, Stopping, limits,
+    Config, Error, Extensions, Hint, KnownNames, MentionSource, MentionVectors, Model, Stopping,
+    limits,
 };
 
 /// Without dev documents, one training document in this many is held out to tune the stop on.
@@ -29,6 +32,7 @@ pub struct Training<'a> {
     train: &'a [Document],
     dev: &'a [Document],
     hints: &'a [Hint],
+    auxiliary: &'a [Document],
     extensions: Extensions,
     checkpoint: Option<(&'a Path, Duration)>,
     observer: Box<dyn FnMut(Progress<'_>) + 'a>,
@@ -42,6 +46,7 @@ impl<'a> Training<'a> {
             train,
             dev: &[],
             hints: &[],
+            auxiliary: &[],
             extensions: Extensions::default(),
             checkpoint: None,
             observer: Box::new(|_| ()),
@@ -56,6 +61,12 @@ impl<'a> Training<'a> {
     /// Adds partly annotated texts. They need learned inputs and predicted mentions.
     pub fn hints(self, hints: &'a [Hint]) -> Self {
         Self { hints, ..self }
+    }
+
+    /// Adds documents that are annotated by other rules, such as another corpus's. Only the
+    /// antecedent scorer learns from them. They need learned inputs and predicted mentions.
+    pub fn auxiliary(self, auxiliary: &'a [Document]) -> Self {
+        Self { auxiliary, ..self }
     }
 
     /// Adds a feature of your own.
@@ -87,16 +98,21 @@ impl<'a> Training<'a> {
         self.check()?;
         let agent = self.config.agent_config();
         agent.check_reward()?;
-        let checksum = || run_checksum(&self.config, [self.train, self.dev], self.hints);
+        let checksum =
+            || run_checksum(&self.config, [self.train, self.dev], self.auxiliary, self.hints);
         let checkpoint =
             self.checkpoint.map(|(path, interval)| Checkpoint::new(path, interval, checksum()));
         let checkpoint = checkpoint.transpose()?;
-        let Prepared { detector, inputs, train, dev } =
+        let Prepared { detector, inputs, train, dev, scored } =
             self.prepare(split(self.train, self.dev, self.config.stop))?;
 
         let trainer = Trainer::new(&agent, self.config.rules()?, &train).dev(&dev);
         let policy = trainer.checkpoint(checkpoint).observe(&mut self.observer).run()?;
-        Ok(Model { config: self.config, detector, inputs, policy })
+        let mut model = Model { config: self.config, detector, inputs, policy, calibrator: None };
+        if !scored.is_empty() {
+            model.calibrator = Some(calibrate(&model, &scored, &train)?);
+        }
+        Ok(model)
     }
 
     /// The training and dev instances that the agent would see, for an agent of your own. With
@@ -109,29 +125,44 @@ impl<'a> Training<'a> {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let &Self { ref config, train, dev, hints, .. } = self;
+        let &Self { ref config, train, dev, hints, auxiliary, .. } = self;
         config.check()?;
         let can_use_hints = config.learned_inputs && config.mentions == MentionSource::Predicted;
-        if !hints.is_empty() && !can_use_hints {
+        if hints.len() + auxiliary.len() > 0 && !can_use_hints {
             return Err(Error::UnusedHints);
         }
         if let Some(hint) = hints.iter().find(|hint| needs_parsing(&hint.document)) {
             return Err(Error::UnparsedHint { document: hint.document.name().into_owned() });
         }
-        if let Some(document) = train.iter().chain(dev).find(|document| !document.has_coreference())
+        if let Some(document) =
+            train.iter().chain(dev).chain(auxiliary).find(|document| !document.has_coreference())
         {
             return Err(Error::Unannotated { document: document.name().into_owned() });
         }
-        train.iter().try_for_each(limits::check_training)?;
+        train.iter().chain(auxiliary).try_for_each(limits::check_training)?;
         dev.iter().try_for_each(limits::check_length)
     }
 
     fn prepare(&mut self, splits: [Vec<&Document>; 2]) -> Result<Prepared, Error> {
         let featurizer = self.extensions.clone().featurizer(&self.config)?;
-        let documents = self.train.iter().chain(self.dev);
+        let documents = self.train.iter().chain(self.dev).chain(self.auxiliary);
         self.config.check_memory(featurizer.extractor.schema(), documents)?;
-        prepare(&self.config, featurizer, splits, self.hints, &mut self.observer)
+        prepare(&self.config, featurizer, splits, (self.hints, self.auxiliary), &mut self.observer)
     }
+}
+
+/// Learns how often the model's links are right, from its episodes on out-of-fold scores.
+fn calibrate(
+    model: &Model,
+    scored: &[ScoredDocument],
+    train: &[Instance],
+) -> Result<Calibrator, Error> {
+    let (rules, names) = (model.config.rules()?, KnownNames::default());
+    let episodes = try_map(scored.par_iter().zip(train), |(scored, instance)| {
+        let merges = scored.cluster(&rules, &names, |env| model.play(env))?;
+        Ok::<_, Error>((scored, merges, instance.gold().expect("training instances have gold")))
+    })?;
+    Ok(Calibrator::train(&episodes, model.config.seed))
 }
 
 /// The documents to train on, and those to score and tune on.
@@ -151,13 +182,15 @@ struct Prepared {
     inputs: Inputs,
     train: Vec<Instance>,
     dev: Vec<Instance>,
+    /// The training documents' out-of-fold scores, with learned inputs.
+    scored: Vec<ScoredDocument>,
 }
 
 fn prepare(
     config: &Config,
     featurizer: Featurizer,
     splits: [Vec<&Document>; 2],
-    hints: &[Hint],
+    (hints, auxiliary): (&[Hint], &[Document]),
     observer: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Prepared, Error> {
     let parsed = |document| with_syntax(document, config.mentions);
@@ -184,8 +217,9 @@ fn prepare(
     let mut inputs = Inputs { featurizer, networks: None };
     let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
         let gold = mentions.gold_clustering(document);
-        inputs.problem(document, mentions, Some(gold)).map(|problem| problem.instance)
+        inputs.instance(document, mentions, Some(gold))
     };
+    let mut scored = Vec::new();
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
         let hints: Vec<_> = hints
@@ -197,16 +231,25 @@ fn prepare(
             let (count, rule) = (mentions.spans().len(), config.features.candidates);
             limits::check_pairs(document, count, rule, limits::TRAINING_PAIRS)?;
         }
-        let (networks, instances) = Networks::train(
+        let others: Vec<_> = auxiliary.par_iter().map(parsed).collect();
+        let others: Vec<_> = others
+            .par_iter()
+            .filter_map(|it| Some((&**it, detector.as_ref()?.find(clusters, it))))
+            .collect();
+        let auxiliary = Auxiliary { hints: &hints, documents: &others };
+        let networks;
+        (networks, scored) = Networks::train_with(
             &config.networks,
             config.folds,
             &inputs.featurizer,
             &problems,
-            &hints,
+            auxiliary,
             config.seed,
         )?;
         inputs.networks = Some(networks);
-        instances
+        try_map(scored.par_iter().zip(&problems), |(scored, (document, mentions))| {
+            scored.instance(Some(mentions.gold_clustering(document)))
+        })?
     } else {
         observer(Progress::Preparing("computing features"));
         try_map(&problems, |(document, mentions)| instance(&inputs, document, mentions))?
@@ -220,5 +263,15 @@ fn prepare(
                 .map_or_else(|| Mentions::gold(document), |it| it.find(clusters, document)),
         )
     })?;
-    Ok(Prepared { detector, inputs, train, dev })
+    Ok(Prepared { detector, inputs, train, dev, scored })
+}
+
+impl std::fmt::Debug for Training<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Training")
+            .field("config", &self.config)
+            .field("train", &self.train.len())
+            .field("dev", &self.dev.len())
+            .finish_non_exhaustive()
+    }
 }

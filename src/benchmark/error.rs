@@ -31,8 +31,9 @@ pub enum Error {
     NoTestInstances,
     #[error("the test instances have no links to find, so every agent would score 0")]
     NothingToFind,
-    #[error(
-        "each run must have a result for each of the {expected} test instances, and one has {found}"
-    )]
-    Incomplete { expected: usize, found: usize },
+    #[error("expected results for {expected} {what}, and found {found}")]
+    Incomplete { what: &'static str, expected: usize, found: usize },
+    #[cfg(feature = "reproduce")]
+    #[error("cannot draw the curves: {0}")]
+    Plot(#[from] plotters::drawing::DrawingAreaErrorKind<std::io::Error>),
 }

@@ -15,11 +15,14 @@
 //! ```
 
 #[cfg(feature = "resolver")]
-mod documents;
+mod any;
+#[cfg(feature = "reproduce")]
+mod curves;
 mod error;
 mod names;
 mod report;
 mod settings;
+mod table;
 mod tasks;
 
 use std::collections::HashMap;
@@ -28,16 +31,20 @@ use std::sync::{Mutex, PoisonError};
 use corefgym_common::try_map;
 
 #[cfg(feature = "resolver")]
-pub use self::documents::Features;
+pub use self::any::{AnyBenchmark, Data, Features};
+#[cfg(feature = "reproduce")]
+pub use self::curves::curves_svg;
 pub use self::error::Error;
 pub use self::names::{AgentName, TaskName};
-pub use self::report::{CurvePoint, Estimate, Report, Run, Trial};
+use self::report::Trial;
+pub use self::report::{CurvePoint, Estimate, Report, Run};
 pub use self::settings::Settings;
+pub use self::table::markdown_table;
 pub use self::tasks::BenchmarkTask;
 use crate::agents::{
     Agent, AgentConfig, Experiment, Progress, Random, StopRule, Stopping, Trainer, evaluate_each,
 };
-use crate::env::{self, BadParameter, Env, FeatureSpace, Task};
+use crate::env::{self, BadParameter, Clustering, Env, EpisodeEnd, FeatureSpace, Task};
 
 type Instances<T> = Vec<<<T as Task>::Env as Env>::Instance>;
 
@@ -65,7 +72,11 @@ impl<T: BenchmarkTask> Benchmark<T> {
         if test.is_empty() {
             return Err(Error::NoTestInstances);
         } else if oracle.len() != test.len() {
-            return Err(Error::Incomplete { expected: test.len(), found: oracle.len() });
+            return Err(Error::Incomplete {
+                what: "test instances",
+                expected: test.len(),
+                found: oracle.len(),
+            });
         } else if report::total(&oracle) == 0.0 {
             return Err(Error::NothingToFind);
         }
@@ -112,7 +123,7 @@ impl<T: BenchmarkTask> Benchmark<T> {
             (None, AgentName::Oracle) => Ok(self.oracle.clone().into()),
             (None, _) => Ok(self.baseline(seed)?.into()),
         })?;
-        Ok(Report { config, ..self.report(&agent.to_string(), &trials)? })
+        Ok(Report { config, ..self.summarize(&agent.to_string(), &trials)? })
     }
 
     /// Trains and tests an agent of your own under so many seeds, in parallel.
@@ -133,16 +144,37 @@ impl<T: BenchmarkTask> Benchmark<T> {
                 curve: run.curve,
             })
         })?;
-        self.report(name, &trials)
+        self.summarize(name, &trials)
     }
 
-    /// The report on test episodes that were played elsewhere, with a trial for each seed.
-    /// [`Task::score`] scores an episode.
-    pub fn report(&self, agent: &str, trials: &[Trial<T::Score>]) -> Result<Report, Error> {
-        let expected = self.test.len();
-        if let Some(trial) = trials.iter().find(|trial| trial.scores.len() != expected) {
-            return Err(Error::Incomplete { expected, found: trial.scores.len() });
-        }
+    /// The report on test episodes that were played elsewhere. Each of the `runs` has the final
+    /// clusters of every test instance, in order.
+    pub fn report(&self, agent: &str, runs: &[Vec<Clustering>]) -> Result<Report, Error> {
+        let score = |(instance, clustering): (_, &Clustering)| {
+            let items =
+                self.task.test_env(instance)?.partition().map_or(0, |it| it.items() as usize);
+            if clustering.len() != items {
+                return Err(Error::Incomplete {
+                    what: "items",
+                    expected: items,
+                    found: clustering.len(),
+                });
+            }
+            let end = EpisodeEnd { total_reward: 0.0, clustering: Some(clustering.clone()) };
+            Ok(self.task.score(instance, &end)?)
+        };
+        let trial = |run: &Vec<Clustering>| match [self.test.len(), run.len()] {
+            [expected, found] if expected != found => {
+                Err(Error::Incomplete { what: "test instances", expected, found })
+            }
+            _ => {
+                self.test.iter().zip(run).map(score).collect::<Result<Vec<_>, _>>().map(Trial::from)
+            }
+        };
+        self.summarize(agent, &try_map(runs, trial)?)
+    }
+
+    fn summarize(&self, agent: &str, trials: &[Trial<T::Score>]) -> Result<Report, Error> {
         let baseline = for_each_seed(trials.len() as u32, |seed| self.baseline(seed))?;
         Ok(Report::new(self.name, agent.into(), trials, &baseline, report::total(&self.oracle)))
     }

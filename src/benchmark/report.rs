@@ -14,7 +14,7 @@ const VERSION: u32 = 1;
 
 /// One seed's test episodes.
 #[derive(Clone, Debug)]
-pub struct Trial<S> {
+pub(super) struct Trial<S> {
     /// The score of each test instance, in order.
     pub scores: Vec<S>,
     /// The learning curve, if there is one.

@@ -67,23 +67,46 @@ impl TaskName {
     /// Where the settings differ from those of [`AgentConfig::new`], in TOML.
     fn defaults(self, agent: AgentKind) -> String {
         use AgentKind::{FittedQ, PolicyGradient, QLambda, Sarsa, Search};
-        let own_stop = "stop.fixed.threshold = 0.0";
         match (self, agent) {
             (Self::Coref, PolicyGradient) => "env.reward = 'pair-share'".into(),
             (Self::Coref, _) => String::new(),
             (Self::CorefTerminal, _) => "env.reward.terminal = 'conll'".into(),
-            (Self::CorefStream, Sarsa | QLambda | Search) => {
-                format!("{own_stop}\nlinear.gamma = 0.95")
+            (Self::CorefStream, Sarsa | QLambda | Search) => [OWN_STOP, STREAM_TD].concat(),
+            (Self::CorefStream, FittedQ) => [OWN_STOP, STREAM_FITTED].concat(),
+            (Self::Multicut(_), Sarsa | QLambda) => [OWN_STOP, MULTICUT_TD].concat(),
+            (Self::Multicut(_), FittedQ) => [OWN_STOP, MULTICUT_FITTED].concat(),
+            (Self::Multicut(items), Search) => {
+                // A rollout's cost grows with the cube of the items.
+                let width = if items <= 100 { 16 } else { 2 };
+                format!(
+                    "{OWN_STOP}{MULTICUT_TD}\nsearch = {{ width = {width}, depth = 2000, gamma = 1.0 }}"
+                )
             }
-            (Self::CorefStream, FittedQ) => format!("{own_stop}\nfitted.gamma = 0.95"),
-            (Self::Multicut(_), Sarsa | QLambda) => format!("{own_stop}\nlinear.gamma = 1.0"),
-            (Self::Multicut(_), Search) => format!(
-                "{own_stop}\nlinear.gamma = 1.0\nsearch = {{ width = 16, depth = 2000, gamma = 1.0 }}"
-            ),
-            (Self::Multicut(_), FittedQ) => {
-                format!("{own_stop}\nfitted.gamma = 1.0\nfitted.regressor.linear = {{}}")
-            }
-            _ => own_stop.into(),
+            _ => OWN_STOP.into(),
         }
     }
 }
+
+/// The agent stops by its own value of `Stop`, and no threshold is tuned.
+const OWN_STOP: &str = "stop.fixed.threshold = 0.0";
+
+/// A first link earns nothing unless an entity was remembered, so these agents must explore.
+const STREAM_TD: &str = "
+linear.alpha = { from = 0.3, to = 0.01, decay = 'exponential' }
+linear.epsilon = { from = 0.5, to = 0.02, decay = 'exponential' }
+linear.gamma = 0.9
+linear.lambda = 0.0";
+
+const STREAM_FITTED: &str = "
+epochs = 4
+fitted = { gamma = 0.95, epsilon = 0.05 }";
+
+const MULTICUT_TD: &str = "
+epochs = 60
+linear.alpha = { from = 0.5, to = 0.01, decay = 'exponential' }
+linear.epsilon = 0.05
+linear.gamma = 1.0";
+
+const MULTICUT_FITTED: &str = "
+epochs = 4
+fitted = { gamma = 1.0, persistence = 0.0, alternatives = 2.0, decay = 0.3, regressor.linear = {} }";

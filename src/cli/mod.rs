@@ -1,5 +1,6 @@
 //! The `corefgym` command line, which the program and the Python package both run.
 
+mod benchmark;
 mod convert;
 mod data;
 mod destination;
@@ -22,6 +23,7 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
+use crate::agents::TrainingError::Toml;
 use crate::corpus::printable;
 use crate::resolver;
 
@@ -29,6 +31,7 @@ use crate::resolver;
 #[derive(Parser)]
 #[command(name = "corefgym", bin_name = "corefgym", version)]
 enum Command {
+    Benchmark(benchmark::Args),
     Train(train::Args),
     Eval(eval::Args),
     Inspect(inspect::Args),
@@ -58,6 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let outcome = match command {
         _ if let Err(error) = corefgym_common::simd::name() => Err(error.into()),
+        Command::Benchmark(args) => benchmark::run(args),
         Command::Train(args) => train::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Inspect(args) => inspect::run(args),
@@ -73,10 +77,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let Err(error) = outcome else { return 0 };
     // Only TOML's errors have several lines. Any other line end is from a name.
-    let has_lines = matches!(
-        error.downcast_ref(),
-        Some(resolver::Error::Training(crate::agents::TrainingError::Toml(_)))
-    );
+    let has_lines = matches!(error.downcast_ref(), Some(resolver::Error::Training(Toml(_))))
+        || matches!(error.downcast_ref(), Some(crate::benchmark::Error::Training(Toml(_))));
     output::note(printable(
         format_args!("error: {error:#}"),
         if has_lines { &['\n'] } else { &[] },

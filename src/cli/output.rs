@@ -19,6 +19,15 @@ pub fn warn_all(warnings: impl IntoIterator<Item = impl Display>) {
         .for_each(|warning| note(printable(format_args!("warning: {warning}"), &[])));
 }
 
+/// Warns if a document of the `split` that is held out is also trained on.
+pub fn warn_of_overlap(train: &[Document], held_out: &[Document], split: &str) {
+    let seen = |it: &&Document| train.iter().any(|own| own.id == it.id && own.words == it.words);
+    warn_all(held_out.iter().find(seen).map(|document| {
+        let name = document.name();
+        format!("{name} is both a training and a {split} document, so the {split} scores flatter the model")
+    }));
+}
+
 /// Prints a result and a newline to stdout, with no other control characters.
 pub fn print(result: impl Display) -> Result<()> {
     write_to(None, |out| writeln!(out, "{}", printable(result, &['\n'])))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::corpus::{self, Clusters, Document, Format, Reader, Source, Warning};
-use crate::syntax::Parser;
+use crate::syntax::{OtherLanguages, Parser, Text};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
@@ -34,11 +34,14 @@ pub struct Args {
     reading: ReadFlags,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 enum InputFormat {
     /// Text if the name ends in .txt, and otherwise as the extension or the first lines show
     Auto,
+    /// Every character as it stands
     Text,
+    /// The prose alone, with its speakers and headings
+    Markdown,
     Conllu,
     Conll2012,
     #[value(alias = "jsonlines")]
@@ -49,7 +52,12 @@ enum InputFormat {
 pub fn run(args: Args) -> Result<()> {
     let mut inputs = Vec::new();
     for path in &args.paths {
-        inputs.extend(Input::gather(path)?);
+        let mut found = Input::gather(path)?;
+        // Markdown beside a corpus describes it.
+        if found.iter().any(|input| Format::of_path(input.path()).is_some()) {
+            found.retain(|input| !corpus::is_markdown(input.path()));
+        }
+        inputs.extend(found);
     }
     let file = destination::file(args.output.as_ref());
     let _lock = destination::claim(file, inputs.iter().map(|it| &it.0).chain(&args.model))?;
@@ -85,9 +93,13 @@ fn parse_file(
 ) -> Result<(Vec<Document>, Vec<Warning>)> {
     let (file, content) = (input.path(), input.read()?);
     let corpus = |format| reader.parse_as(Some(format), &content, file).map(Source::Corpus);
+    let markdown =
+        format == InputFormat::Markdown || format == InputFormat::Auto && corpus::is_markdown(file);
     let source = match format {
-        InputFormat::Auto => Ok(input.detect(&content, reader.clone())?),
-        InputFormat::Text => Source::text(&content, file),
+        InputFormat::Auto if !markdown => Ok(input.detect(&content, reader.clone())?),
+        InputFormat::Auto | InputFormat::Text | InputFormat::Markdown => {
+            Source::text(&content, file)
+        }
         InputFormat::Conllu => corpus(Format::Conllu),
         InputFormat::Conll2012 => corpus(Format::Conll2012),
         InputFormat::Jsonl => corpus(Format::Jsonlines),
@@ -95,7 +107,15 @@ fn parse_file(
     };
     match source? {
         Source::Text(text) => {
-            let parsed = parser.parse_text(&text).with_context(|| file.display().to_string())?;
+            let parsed = match markdown {
+                true => parser.parse(&Text {
+                    markdown,
+                    other_languages: OtherLanguages::Read,
+                    ..Text::new(&text)
+                }),
+                false => parser.parse_text(&text),
+            };
+            let parsed = parsed.with_context(|| file.display().to_string())?;
             Ok((vec![Document { id: input.id(), ..parsed.document }], Vec::new()))
         }
         Source::Corpus(mut corpus) => {

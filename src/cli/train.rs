@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::input::ReadFlags;
 use super::{destination, output};
-use crate::corpus::{self, Document, printable};
+use crate::corpus::{self, printable};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 const TOO_FEW: &str = "fewer than ten documents leave none to hold out, so the stop is tuned and \
@@ -66,13 +66,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut train = args.reading.read(&args.paths)?;
     let mut dev =
         args.dev.as_ref().map(|path| args.reading.read(&[path])).transpose()?.unwrap_or_default();
-    let seen = |it: &&Document| train.iter().any(|own| own.id == it.id && own.words == it.words);
-    output::warn_all(dev.iter().find(seen).map(|document| {
-        format!(
-            "{} is both a training and a dev document, so the dev scores flatter the model",
-            document.name()
-        )
-    }));
+    output::warn_of_overlap(&train, &dev, "dev");
     let parse = |document: &mut _| reparse(Parser::english(), document, config.mentions);
     match args.jackknife {
         Some(folds) => {

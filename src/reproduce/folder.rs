@@ -14,8 +14,7 @@ pub fn check_folder(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         files.push((folder.join(format!("{name}.svg")), format!("\n{title}\n</text>")));
     }
     for (path, phrase) in &files {
-        let is_ours = || std::fs::read_to_string(path).is_ok_and(|text| text.contains(phrase));
-        if path.symlink_metadata().is_ok() && !(path.is_file() && is_ours()) {
+        if !corefgym_common::is_free_or_has(path, phrase) {
             return Err(Error::ForeignFile { path: path.clone() });
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use corefgym_corpus::{Document, Mention, Sentence, Word};
 
+use crate::tokenizer::breaks_paragraph;
 use crate::{Error, ParsedText};
 
 /// A text to [parse](crate::Parser::parse). Every range counts bytes of `content`.
@@ -109,9 +110,9 @@ impl<'a> Text<'a> {
     }
 
     /// A document of the caller's `words`. A sentence begins at each of `starts`, and wherever the
-    /// speaker changes.
+    /// speaker or the paragraph changes.
     pub(crate) fn with_words(&self, words: &[Range<usize>], starts: &[usize]) -> ParsedText {
-        let mut document = Document::default();
+        let (mut document, mut paragraph) = (Document::default(), 0);
         for (index, bytes) in words.iter().enumerate() {
             let mut word = Word::new(&self.content[bytes.clone()]);
             word.set_space_after(words.get(index + 1).is_none_or(|next| next.start > bytes.end));
@@ -120,13 +121,17 @@ impl<'a> Text<'a> {
             let turn = self.speakers.partition_point(|(turn, _)| turn.end <= bytes.start);
             let turn = self.speakers.get(turn).filter(|(turn, _)| turn.start <= bytes.start);
             let speaker = turn.map(|(_, name)| name.into());
-            let continues = starts.binary_search(&index).is_err();
+            let gap = words[..index].last().map_or("", |last| &self.content[last.end..bytes.start]);
+            paragraph += u32::from(breaks_paragraph(gap));
+            let continues = starts.binary_search(&index).is_err() && !breaks_paragraph(gap);
             let index = index as u32;
             match document.sentences.last_mut() {
                 Some(last) if continues && last.speaker == speaker => last.words.end = index + 1,
-                _ => {
-                    document.sentences.push(Sentence { speaker, ..Sentence::new(index..index + 1) })
-                }
+                _ => document.sentences.push(Sentence {
+                    speaker,
+                    paragraph,
+                    ..Sentence::new(index..index + 1)
+                }),
             }
         }
         ParsedText { document, offsets: words.to_vec() }

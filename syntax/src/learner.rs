@@ -107,8 +107,8 @@ impl Learner {
         let mut scores = NO_SCORES;
         self.drop_out(features);
         self.perceptron.score(features, &mut scores);
-        let Some((wrong, rival)) = choose(outcomes, &scores, Some(right)) else { return right };
-        let lead = score_of(outcomes[right], &scores) - rival;
+        let Some((wrong, runner_up)) = choose(outcomes, &scores, Some(right)) else { return right };
+        let lead = score_of(outcomes[right], &scores) - runner_up;
         self.correct((features, outcomes[right]), (features, outcomes[wrong]), lead);
         if lead > 0.0 { right } else { wrong }
     }

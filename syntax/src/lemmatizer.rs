@@ -79,19 +79,19 @@ impl Lemmatizer {
         let distinct = Vec::from_iter(BTreeSet::from_iter(edits.iter().cloned()));
         let mut lemmatizer = Self { edits: distinct, rules: HashMap::new() };
 
-        for level in 0..LEVELS {
+        for order in 0..CONTEXTS {
             // For each context and edit: its votes, and how many of them the rules so far get wrong.
             let mut votes = BTreeMap::<u32, BTreeMap<usize, (usize, usize)>>::new();
             for ((count, word, contexts), edit) in types.iter().zip(&edits) {
                 // Unknown words resemble rare ones, so endings count each word once. An edit that
                 // removes more than the ending says nothing of other words that have it.
-                let whole = level > LONGEST_ENDING;
-                if whole || edit.remove.chars().count() <= level {
+                let whole = order > LONGEST_ENDING;
+                if whole || edit.remove.chars().count() <= order {
                     let number = lemmatizer.edits.partition_point(|other| other < edit);
                     let tally =
-                        votes.entry(contexts[level]).or_default().entry(number).or_default();
+                        votes.entry(contexts[order]).or_default().entry(number).or_default();
                     let wrong =
-                        lemmatizer.by_contexts(&word.form, &contexts[..level]) != word.lemma;
+                        lemmatizer.by_contexts(&word.form, &contexts[..order]) != word.lemma;
                     tally.0 += if whole { *count } else { 1 };
                     tally.1 += usize::from(wrong) * if whole { 2 } else { 1 };
                 }
@@ -107,19 +107,19 @@ impl Lemmatizer {
     }
 }
 
-const LEVELS: usize = LONGEST_ENDING + 3;
+const CONTEXTS: usize = LONGEST_ENDING + 3;
 
 /// From general to particular: the tags with ever longer endings, with the word in lowercase, and
 /// with the word as written.
-fn contexts(word: &Word) -> [u32; LEVELS] {
+fn contexts(word: &Word) -> [u32; CONTEXTS] {
     let capital = flag(word.form.starts_with(char::is_uppercase) && word.upos == "ADJ");
     let mut context = Atom::of(&word.xpos) & Atom::of(&word.upos) & capital;
     let mut letters = word.form.chars().rev().map(|c| Atom::number(fold(c) as usize));
-    std::array::from_fn(|level| {
-        context = match level {
+    std::array::from_fn(|order| {
+        context = match order {
             0 => context,
             1..=LONGEST_ENDING => context & letters.next().unwrap_or_default(),
-            _ if level < LEVELS - 1 => {
+            _ if order < CONTEXTS - 1 => {
                 letters.by_ref().fold(context & Atom::NULL, |all, c| all & c)
             }
             _ => context & Atom::of(&word.form),

@@ -17,6 +17,8 @@
 //! document that already has words. [`Training`] makes a parser from any treebank, and [`Accuracy`]
 //! scores one.
 
+#![forbid(unsafe_code)]
+
 mod accuracy;
 mod atom;
 mod clusters;

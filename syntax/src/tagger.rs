@@ -18,7 +18,7 @@ const DOUBT: f32 = 110.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tagging {
     pub tag: usize,
-    pub rival: usize,
+    pub runner_up: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,8 +49,9 @@ impl Tagger {
             let scores = &scores;
             let (tag, _) = choose(&self.outcomes, scores, None).unwrap_or_default();
             let floor = score_of(self.outcomes[tag], scores) - DOUBT;
-            let rival = choose(&self.outcomes, scores, Some(tag)).filter(|rival| rival.1 > floor);
-            Tagging { tag, rival: rival.map_or(tag, |rival| rival.0) }
+            let runner_up =
+                choose(&self.outcomes, scores, Some(tag)).filter(|runner_up| runner_up.1 > floor);
+            Tagging { tag, runner_up: runner_up.map_or(tag, |runner_up| runner_up.0) }
         };
         totals.chunks(classes).map(decide).collect()
     }

@@ -60,7 +60,7 @@ pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{200B}' | '\u{FEFF}')
 }
 
-fn breaks_paragraph(blanks: &str) -> bool {
+pub fn breaks_paragraph(blanks: &str) -> bool {
     let lines = || match blanks.matches(['\n', '\u{85}', '\u{2028}']).count() {
         0 => blanks.matches('\r').count(),
         lines => lines,

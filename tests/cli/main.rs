@@ -1,11 +1,13 @@
 //! The command line, as a user runs it.
 #![cfg(feature = "cli")]
 
+mod benchmark;
 #[cfg(unix)]
 mod files;
 #[cfg(unix)]
 mod manual;
 mod parse;
+mod resolve;
 mod score_and_convert;
 mod train_and_eval;
 

@@ -12,9 +12,10 @@ const STORY: &str = "Ada lost her key. She cried.\n";
 /// A page is slow if one of its commands has any of these.
 const SLOW: [&str; 3] = ["fitted-q", "reproduce", "train-parser"];
 
-/// What the manual's commands mean here. Nothing is downloaded, so `data` only parses its arguments.
+/// What the manual's commands mean here. Nothing is downloaded, and the whole benchmark takes half an
+/// hour, so those two only parse their arguments.
 const PRELUDE: &str = r#"set -e
-corefgym() { if [ "$1" = data ]; then "$0" "$@" --help; else "$0" "$@"; fi; }
+corefgym() { if [ "$1" = data ] || [ "$2" = all ]; then "$0" "$@" --help; else "$0" "$@"; fi; }
 perf() { while [ "$1" != corefgym ]; do shift; done; "$@"; }
 "#;
 

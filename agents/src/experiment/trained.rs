@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use corefgym_common::{Frame, Header};
+use corefgym_common::{FileProblem, Frame, Header};
 use corefgym_env::{FeatureSpace, Task};
 use serde::{Deserialize, Serialize};
 
@@ -69,10 +69,20 @@ impl TrainedPolicy {
         FILE.write(path, self).map_err(|problem| TrainingError::File { path: path.into(), problem })
     }
 
+    /// The bytes of its file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        FILE.seal(self)
+    }
+
+    /// Reads the bytes of its file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileProblem> {
+        FILE.decode(FILE.open(bytes)?.1)
+    }
+
     /// Reads a file that [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, TrainingError> {
         let path = path.as_ref();
-        let policy = FILE.read(path).and_then(|bytes| FILE.decode(FILE.open(&bytes)?.1));
+        let policy = FILE.read(path).and_then(|bytes| Self::from_bytes(&bytes));
         policy.map_err(|problem| TrainingError::File { path: path.into(), problem })
     }
 }

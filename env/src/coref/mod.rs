@@ -33,7 +33,7 @@ use crate::{Error, Illegal, Instance};
 /// pairs, the merged clusters' features, so it costs O(n); with sparse candidates, O(pairs).
 #[derive(Clone)]
 pub struct CorefEnv {
-    rules: Rules,
+    pub(crate) rules: Rules,
     pub(crate) now: Episode,
     /// The episode before each [`CorefEnv::apply`].
     applied: Vec<Episode>,

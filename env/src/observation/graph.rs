@@ -15,6 +15,11 @@ pub trait MergingEnv: Env<Action = Action> {
     /// The current clusters.
     fn clusters(&self) -> &Partition;
 
+    /// The same episode with `Reject` off, for a policy that was trained so. What has been rejected
+    /// stays ruled out.
+    #[must_use]
+    fn without_reject(self) -> Self;
+
     /// Merges the clusters of any two items, whether or not that merge is a candidate.
     fn merge_items(&mut self, a: u32, b: u32) -> Result<StepResult, Error>;
 }
@@ -37,6 +42,11 @@ impl MergingEnv for CorefEnv {
         &self.now.dynamics.partition
     }
 
+    fn without_reject(mut self) -> Self {
+        self.rules.reject_action = false;
+        self
+    }
+
     fn merge_items(&mut self, a: u32, b: u32) -> Result<StepResult, Error> {
         Ok(self.merge_items(a, b)?.into())
     }
@@ -48,6 +58,7 @@ impl MergingEnv for CorefEnv {
 #[derive(Clone, Debug)]
 pub struct GraphView<O> {
     edges: O,
+    has_nodes: bool,
     capacity: usize,
     item_width: usize,
     /// The sums of each cluster's item features, by id. They are doubles so that the order of the
@@ -62,7 +73,14 @@ impl<O: Observer<Env: MergingEnv>> GraphView<O> {
     /// The graph whose edges are the merges that `edges` offers.
     pub fn new(edges: O) -> Self {
         let (sums, nodes, labels, changed) = Default::default();
-        Self { edges, capacity: 0, item_width: 0, sums, nodes, labels, changed }
+        Self { edges, has_nodes: true, capacity: 0, item_width: 0, sums, nodes, labels, changed }
+    }
+
+    /// Sets whether it shows the nodes. Without them it is the view of its edges, which lets one
+    /// type serve where the observation is chosen at run time.
+    #[must_use]
+    pub fn with_nodes(self, has_nodes: bool) -> Self {
+        Self { has_nodes, ..self }
     }
 
     /// The view of its edges.
@@ -73,7 +91,7 @@ impl<O: Observer<Env: MergingEnv>> GraphView<O> {
     /// Folds the node of each cluster that has been merged away into its new cluster's.
     fn follow(&mut self, partition: &Partition) {
         let width = self.item_width;
-        for item in 0..partition.items() {
+        for item in 0..self.labels.len() as u32 {
             let id = partition.id(item);
             let was_id = std::mem::replace(&mut self.labels[item as usize], id) == item;
             if !was_id || id == item {
@@ -100,6 +118,9 @@ impl<O: Observer<Env: MergingEnv>> Observer for GraphView<O> {
         env: &O::Env,
         instances: &[<O::Env as Env>::Instance],
     ) -> Result<(), Error> {
+        if !self.has_nodes {
+            return self.edges.prepare(env, instances);
+        }
         let shapes = || instances.iter().map(O::Env::item_shape);
         self.item_width = shapes().next().map_or(0, |[_, width]| width);
         if let Some(index) = shapes().position(|[_, width]| width != self.item_width) {
@@ -122,6 +143,9 @@ impl<O: Observer<Env: MergingEnv>> Observer for GraphView<O> {
     }
 
     fn start(&mut self, env: &O::Env) -> Result<(), Error> {
+        if !self.has_nodes {
+            return self.edges.start(env);
+        }
         let (items, width, mut features) = (env.clusters().items(), self.item_width, Vec::new());
         env.item_features(&mut features);
         self.sums = features.iter().copied().map(f64::from).collect();

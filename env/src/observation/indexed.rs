@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 
+use super::source::Source;
 use crate::{
     Env, EpisodeEnd, Error, MergingEnv, Observations, Observer, Rng, Rules, StepResult, Task, View,
 };
@@ -21,7 +22,8 @@ pub struct IndexedEnv<T: Task = Rules, O = View> {
     pub(super) task: T,
     pub(super) env: T::Env,
     pub(super) view: O,
-    pub(super) instances: Arc<[InstanceOf<T>]>,
+    pub(super) source: Source<InstanceOf<T>>,
+    pub(super) instance: InstanceOf<T>,
     is_lenient: bool,
     step_limit: Option<u32>,
     pub(super) sampler: Rng,
@@ -30,7 +32,7 @@ pub struct IndexedEnv<T: Task = Rules, O = View> {
     pub(super) steps: u32,
     pub(super) total_reward: f64,
     /// The instance and the end of the last episode that is over. It outlasts a reset.
-    last_end: Option<(usize, EpisodeEnd)>,
+    last_end: Option<(InstanceOf<T>, EpisodeEnd)>,
 }
 
 /// How an episode begins.
@@ -60,13 +62,15 @@ pub struct Outcome {
 impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
     /// An environment that awaits its first [`reset`](Self::reset), with its sampler's seed at 0.
     pub fn new(task: T, instances: &[InstanceOf<T>], mut view: O) -> Result<Self, Error> {
-        let env = task.env(instances.first().ok_or(Error::NoInstances)?)?;
+        let instance = instances.first().ok_or(Error::NoInstances)?.clone();
+        let env = task.env(&instance)?;
         view.prepare(&env, instances)?;
         Ok(Self {
             task,
             env,
             view,
-            instances: instances.into(),
+            source: Source { listed: instances.into(), generator: None },
+            instance,
             is_lenient: false,
             step_limit: None,
             sampler: Rng::seed_from_u64(0),
@@ -76,6 +80,19 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
             total_reward: 0.0,
             last_end: None,
         })
+    }
+
+    /// Like [`new`](Self::new), with an instance made afresh for each episode. Instance `i` is
+    /// `generate(i)`, for any `i` below 2³² − 1. The view is fitted to the first, so all must have
+    /// its size.
+    pub fn generated(
+        task: T,
+        generate: impl Fn(u64) -> Result<InstanceOf<T>, Error> + Send + Sync + 'static,
+        view: O,
+    ) -> Result<Self, Error> {
+        let mut env = Self::new(task, &[generate(0)?], view)?;
+        env.source.generator = Some(Arc::new(generate));
+        Ok(env)
     }
 
     /// Sets whether an action that is not on offer spends a step and is flagged, instead of being
@@ -106,9 +123,14 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
         &self.view
     }
 
-    /// The instances that it draws from.
+    /// The instances that it draws from or, if they are generated, the first.
     pub fn instances(&self) -> &[InstanceOf<T>] {
-        &self.instances
+        &self.source.listed
+    }
+
+    /// The current instance.
+    pub fn instance(&self) -> &InstanceOf<T> {
+        &self.instance
     }
 
     /// The index of the current instance.
@@ -135,17 +157,16 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
     pub fn reset(&mut self, reset: Reset) -> Result<(), Error> {
         self.check_reset(reset)?;
         reset.seed.inspect(|&seed| self.seed(seed));
-        let count = self.instances.len() as u64;
-        self.current =
-            reset.instance.unwrap_or_else(|| self.sampler.random_range(0..count) as usize);
-        self.env.reset(&self.instances[self.current])?;
+        let count = self.source.count() as u64;
+        let index = reset.instance.unwrap_or_else(|| self.sampler.random_range(0..count) as usize);
+        (self.instance, self.current) = (self.source.get(index)?, index);
+        self.env.reset(&self.instance)?;
         (self.needs_reset, self.steps, self.total_reward) = (false, 0, 0.0);
         self.view.start(&self.env)
     }
 
     pub(crate) fn check_reset(&self, reset: Reset) -> Result<(), Error> {
-        let (index, count) = (reset.instance.unwrap_or(0), self.instances.len());
-        if index < count { Ok(()) } else { Err(Error::NoSuchInstance { index, count }) }
+        self.source.check(reset.instance.unwrap_or(0))
     }
 
     /// The action with this number, if it is on offer.
@@ -173,7 +194,8 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
         Err(Error::NotOffered { action: index, offered })
     }
 
-    fn check_running(&self) -> Result<(), Error> {
+    /// Passes if an episode is under way.
+    pub fn check_running(&self) -> Result<(), Error> {
         if self.needs_reset { Err(Error::NeedsReset) } else { Ok(()) }
     }
 
@@ -206,7 +228,8 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
         let truncated = truncated || is_late && !terminated;
         self.needs_reset = terminated || truncated;
         if self.needs_reset {
-            self.last_end = Some((self.current, EpisodeEnd::of(&self.env, self.total_reward)));
+            let end = EpisodeEnd::of(&self.env, self.total_reward);
+            self.last_end = Some((self.instance.clone(), end));
         }
         self.view.update(&self.env)?;
         Ok(Outcome { reward, terminated, truncated, illegal, instance: self.current })
@@ -231,8 +254,7 @@ impl<T: Task, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
 
     /// The score of [that episode](Self::last_end).
     pub fn last_score(&self) -> Result<Option<T::Score>, Error> {
-        let score = |(index, end): &(usize, _)| self.task.score(&self.instances[*index], end);
-        self.last_end.as_ref().map(score).transpose()
+        self.last_end.as_ref().map(|(instance, end)| self.task.score(instance, end)).transpose()
     }
 }
 
@@ -250,7 +272,7 @@ impl<T: Task<Env: MergingEnv>, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
 impl<T: Task, O> fmt::Debug for IndexedEnv<T, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("IndexedEnv")
-            .field("instances", &self.instances.len())
+            .field("instances", &self.source.count())
             .field("current", &self.current)
             .field("steps", &self.steps)
             .field("needs_reset", &self.needs_reset)

@@ -8,6 +8,7 @@ mod listed;
 pub(crate) mod offer;
 pub(crate) mod row;
 mod snapshot;
+mod source;
 mod view;
 
 pub use self::batch::{Autoreset, Batch, VecEnv};

@@ -5,7 +5,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::versioned::{self, FirstVersion};
-use crate::{CorefEnv, Env, Error, IndexedEnv, Observer, Reset, Rng, State, Task};
+use crate::{CorefEnv, Env, Error, IndexedEnv, Observer, Rng, State, Task};
 
 const VERSION: u32 = 2;
 
@@ -95,10 +95,10 @@ impl<T: Task<Env: Restore>, O: Observer<Env = T::Env>> IndexedEnv<T, O> {
     ) -> Result<(), Error> {
         let Snapshot { place, totals } = snapshot;
         Error::require_version("snapshot", place.version, VERSION)?;
-        self.check_reset(Reset { seed: None, instance: Some(place.current) })?;
-        let mut env = self.task.env(&self.instances[place.current])?;
+        let instance = self.source.get(place.current)?;
+        let mut env = self.task.env(&instance)?;
         env.restore(&place.state)?;
-        (self.env, self.sampler) = (env, place.sampler.clone());
+        (self.env, self.instance, self.sampler) = (env, instance, place.sampler.clone());
         (self.current, self.needs_reset) = (place.current, place.needs_reset);
         (self.steps, self.total_reward) = *totals;
         self.view.start(&self.env)

@@ -1,6 +1,8 @@
 //! Views, numbered actions, batches, and instances from arrays.
 
 mod arrays;
+mod stream;
+mod tasks;
 mod vector;
 mod views;
 

@@ -3,6 +3,7 @@
 mod constraints;
 mod episodes;
 mod features;
+mod multicut;
 mod naive;
 mod refusals;
 mod rewards;

@@ -69,7 +69,7 @@ fn random_columns(rng: &mut Rng) -> Vec<Column> {
     (0..count).map(column).collect()
 }
 
-/// A pair's code or level in a column. Few distinct values make ties common.
+/// A pair's code or number in a column. Few distinct values make ties common.
 fn raw(salt: u64, index: usize, column: &Column, pair: Pair) -> u32 {
     let key = (u64::from(pair.first) << 40) ^ (u64::from(pair.second) << 16) ^ index as u64;
     let mixed = (key ^ salt).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -16,6 +16,13 @@ const WINDOW: usize = 60;
 /// A pronoun whose best candidate scores no more than this stays unresolved.
 const LEAST_SALIENCE: f32 = -1.8;
 
+/// Whether a name is linked to the last mention that shares a spelling with it, whatever that is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Namesakes {
+    Joined,
+    Apart,
+}
+
 /// A forest over mentions, in which each tree's root is its first mention.
 struct Chains {
     parents: Vec<u32>,
@@ -115,7 +122,11 @@ fn inherit_person(earlier: &Properties, name: &mut Properties) {
 }
 
 /// Sets `antecedent` and `chain`. `expletive` tells an *it* that refers to nothing before it.
-pub(super) fn resolve(mentions: &mut [Properties], expletive: impl Fn(&Properties) -> bool) {
+pub(super) fn resolve(
+    mentions: &mut [Properties],
+    namesakes: Namesakes,
+    expletive: impl Fn(&Properties) -> bool,
+) {
     let mut chains = Chains {
         parents: (0..mentions.len() as u32).collect(),
         genders: mentions.iter().map(|mention| mention.gender).collect(),
@@ -137,12 +148,18 @@ pub(super) fn resolve(mentions: &mut [Properties], expletive: impl Fn(&Propertie
             (_, Some(Pronoun::He | Pronoun::She | Pronoun::It | Pronoun::They)) => {
                 (!expletive(mention)).then(|| most_salient(before, mention, &mut chains)).flatten()
             }
+            _ if namesakes == Namesakes::Apart && mention.conjunction => None,
             _ if mention.form == Form::Name => {
                 let last = mention.canonical.as_slice().iter().find_map(|name| {
                     last_named.get(name).or(last_as.get(&Participant::Voice(*name))).copied()
                 });
                 last_named.extend(mention.aliases.as_slice().iter().map(|&it| (it, mention.index)));
-                last
+                last.filter(|&last| {
+                    let (last, gender) = (&before[last as usize], mention.gender);
+                    namesakes == Namesakes::Joined
+                        || last.gender.agreement(gender) != Agreement::Incompatible
+                            && last.number != Number::Plural
+                })
             }
             _ => None,
         };

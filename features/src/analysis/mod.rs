@@ -9,13 +9,16 @@ mod meaning;
 mod phrase;
 mod properties;
 mod tokens;
-mod vocabulary;
+pub(crate) mod vocabulary;
 mod voices;
+
+use std::ops::Range;
 
 use corefgym_corpus::{Document, Mention};
 
 use crate::FeatureError;
 use crate::error::locate;
+use antecedents::Namesakes;
 pub use categories::{
     Agreement, Animacy, Form, Gender, Number, Participant, Pronoun, Role, SemanticType,
 };
@@ -34,6 +37,7 @@ pub struct Analysis {
     document: String,
     mentions: Vec<Properties>,
     labels: Vec<String>,
+    quotations: Vec<Range<u32>>,
     strings: Interner,
 }
 
@@ -57,6 +61,27 @@ impl Analysis {
     /// # Errors
     /// If the document has no syntax, or a span is out of order or out of bounds.
     pub fn new(document: &Document, spans: &[Mention]) -> Result<Self, FeatureError> {
+        Self::with(document, spans, Namesakes::Joined)
+    }
+
+    /// As [`new`](Self::new), but a name takes nothing from a coordination that it was part of, or
+    /// from a namesake of the other gender. Stories are full of both: *Emma and Harriet*, *Mr. and
+    /// Mrs. Weston*.
+    ///
+    /// # Errors
+    /// As `new`.
+    pub fn with_namesakes_apart(
+        document: &Document,
+        spans: &[Mention],
+    ) -> Result<Self, FeatureError> {
+        Self::with(document, spans, Namesakes::Apart)
+    }
+
+    fn with(
+        document: &Document,
+        spans: &[Mention],
+        namesakes: Namesakes,
+    ) -> Result<Self, FeatureError> {
         let tokens = tokens::tokens(document)?;
         let mut strings = Interner::default();
         let mut mentions: Vec<Properties> = Vec::with_capacity(spans.len());
@@ -76,9 +101,11 @@ impl Analysis {
         let headed = Headed::new(tokens.len(), &mentions);
         constructions::nest(&mut mentions);
         constructions::relate(&tokens, &headed, &mut mentions);
-        voices::attribute(document, &tokens, &headed, &mut strings, &mut mentions);
-        antecedents::resolve(&mut mentions, |it| tokens[it.span.head as usize].relation == "expl");
-        Ok(Self { document: document.name().into_owned(), mentions, labels, strings })
+        let quotations = voices::attribute(document, &tokens, &headed, &mut strings, &mut mentions);
+        antecedents::resolve(&mut mentions, namesakes, |it| {
+            tokens[it.span.head as usize].relation == "expl"
+        });
+        Ok(Self { document: document.name().into_owned(), mentions, labels, quotations, strings })
     }
 
     /// Each mention's properties, in the order of the spans.
@@ -89,6 +116,11 @@ impl Analysis {
     /// Each mention's words as written, cut with an ellipsis 32 words from its head.
     pub fn labels(&self) -> &[String] {
         &self.labels
+    }
+
+    /// The words between each pair of quotation marks, in order.
+    pub fn quotations(&self) -> &[Range<u32>] {
+        &self.quotations
     }
 
     /// The lower-cased text behind an id in this analysis's [`Properties`].

@@ -4,7 +4,8 @@ use super::{Gender, SemanticType};
 
 /// Defines a test for membership in a list of words.
 macro_rules! word_list {
-    ($name:ident: $($word:literal)+) => {
+    ($(#[$doc:meta])* $name:ident: $($word:literal)+) => {
+        $(#[$doc])*
         pub fn $name(word: &str) -> bool {
             matches!(word, $($word)|+)
         }
@@ -26,7 +27,9 @@ word_list! { is_sum:
     "height" "length" "depth" "distance" "area" "weight" "speed" "temperature" "capacity" "mean"
     "period" "duration" "elevation" "dividend" "tax" "threshold" "factor" "stipend" "loan" "wage"
 }
-word_list! { is_speech_verb:
+word_list! {
+    /// Whether a lower-cased lemma is a common verb of speech.
+    is_speech_verb:
     "say" "tell" "ask" "reply" "answer" "add" "explain" "write" "state" "shout" "whisper" "cry"
     "think" "note" "claim" "declare" "announce" "remark" "continue" "insist" "comment" "exclaim"
     "mutter" "murmur" "recall" "argue" "admit" "warn" "respond" "yell" "call" "repeat" "demand"
@@ -53,12 +56,15 @@ word_list! { is_feminine:
     "empress" "duchess" "dame" "madam" "madame" "mrs" "mrs." "ms" "ms." "miss" "nun" "widow"
     "bride" "actress" "waitress" "goddess" "chairwoman" "spokeswoman" "businesswoman" "maid"
 }
-word_list! { is_title:
+word_list! {
+    /// Whether a lower-cased word is a common title, such as `mrs` or `senator`.
+    is_title:
     "mr" "mr." "mrs" "mrs." "ms" "ms." "miss" "dr" "dr." "doctor" "prof." "professor" "sir" "dame"
     "lord" "lady" "king" "queen" "prince" "princess" "emperor" "president" "senator" "governor"
     "mayor" "judge" "justice" "captain" "general" "minister" "secretary" "pope" "uncle" "aunt"
 }
 
+/// The gender of a lower-cased noun or title that states one, such as `aunt` or `mr`.
 pub fn noun_gender(word: &str) -> Option<Gender> {
     let masculine = is_masculine(word).then_some(Gender::Masculine);
     masculine.or(is_feminine(word).then_some(Gender::Feminine))

@@ -56,14 +56,14 @@ fn source(tokens: &[Token], quotation: &Range<usize>, quoted: &[Option<u32>]) ->
 }
 
 /// Sets `voice`, `quoted`, `quoted_speaker` and `participant`. A named speaker's voice is the id
-/// of the lower-cased name, so that mentions of the name can be found.
+/// of the lower-cased name, so that mentions of the name can be found. Returns the quotations.
 pub(super) fn attribute(
     document: &Document,
     tokens: &[Token],
     headed: &Headed,
     strings: &mut Interner,
     mentions: &mut [Properties],
-) {
+) -> Vec<Range<u32>> {
     let sentence = |word: usize| &document.sentences[tokens[word].sentence as usize];
     let quotations = quotations(tokens, |word| sentence(word).paragraph);
     let mut quoted = vec![None; tokens.len()];
@@ -102,4 +102,5 @@ pub(super) fn attribute(
             _ => None,
         };
     }
+    quotations.into_iter().map(|words| words.start as u32..words.end as u32).collect()
 }

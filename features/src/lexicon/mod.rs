@@ -5,6 +5,7 @@ mod format;
 use std::sync::LazyLock;
 
 use crate::Gender;
+pub use crate::analysis::vocabulary::{is_speech_verb, is_title, noun_gender};
 pub(crate) use format::MAX_SENSES;
 use format::{CLASS_BITS, COUNT_BITS, FEMALE, MALE, MAX_DEPTH, MAX_LEVEL, Tables, VERSION};
 

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 #![no_std]
 
 /// The sentence splitter, tagger, lemmatizer and parser, for `corefgym_syntax::Parser::from_bytes`.

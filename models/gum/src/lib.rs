@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 
 /// The model file.
 pub static MODEL: &[u8] = include_bytes!("../data/model.bin");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use corefgym_corpus::Document;
+use corefgym_corpus::{Document, Mention};
 use hashbrown::HashMap;
 
 use crate::WordClusters;
@@ -32,11 +32,18 @@ impl TrainingDocument {
     pub fn new(document: &Document, clusters: WordClusters) -> Self {
         let (phrases, mut features) = (Phrases::new(document, clusters), Lists::default());
         let (mentions, _) = document.gold();
+        // The parser may take a title for the head of a name. It is a mention all the same.
+        let head = |mention: &Mention| {
+            let word = &document.words[mention.head as usize];
+            let first =
+                word.parent.filter(|first| word.deprel == "flat" && mention.span().contains(first));
+            first.unwrap_or(mention.head)
+        };
         // Of two mentions with one anchor, the longer comes first in the document and so wins here.
         let edges: HashMap<_, _> = mentions
             .iter()
             .rev()
-            .map(|it| (phrases.anchor_of(it.head, it.end), [it.start, it.end - 1]))
+            .map(|it| (phrases.anchor_of(head(it), it.end), [it.start, it.end - 1]))
             .collect();
         let example = |anchor| {
             let list = features.len();

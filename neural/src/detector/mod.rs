@@ -12,12 +12,13 @@ use corefgym_learn::net::Net;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::excerpts::marks_singletons;
 use crate::fitting::{Dropout, NetParams, choice_gradients, sigmoid};
 use crate::folds::cross_fit;
 use crate::pass::{Pass, batch_ranges};
 use crate::sparse::anchor::{Anchor, Phrases};
 use crate::sparse::{Lists, Vocabulary};
-use crate::{Mentions, WordClusters};
+use crate::{Mentions, WordClusters, sources};
 use examples::TrainingDocument;
 
 /// The anchors in a training minibatch, and the words in a batch at prediction time.
@@ -86,18 +87,13 @@ impl Detector {
             .par_iter()
             .map(|document| TrainingDocument::new(document, clusters))
             .collect();
-        let features = Vocabulary::of(
-            annotated.iter().map(|document| &document.features),
-            params.min_documents.min(annotated.len().div_ceil(8) as u32),
-        );
+        let sources = sources(documents);
+        let least = Vocabulary::threshold(params.min_documents, &sources);
+        let lists = sources.iter().copied().zip(annotated.iter().map(|it| &it.features));
+        let features = Vocabulary::of(lists, least);
         annotated.par_iter_mut().for_each(|document| features.number(&mut document.features));
 
-        let sizes: Vec<_> = documents
-            .iter()
-            .flat_map(|it| it.gold().1.clusters())
-            .map(|entity| entity.len())
-            .collect();
-        let finds_singletons = 10 * sizes.iter().filter(|&&size| size == 1).count() > sizes.len();
+        let finds_singletons = marks_singletons(documents);
         let fit = |annotated: &[&TrainingDocument], fold| {
             let net =
                 fit(&params.net, features.len(), annotated, &mut seeded(seed, 3 << 32 | fold));
@@ -108,7 +104,7 @@ impl Detector {
                 finds_singletons,
             }
         };
-        cross_fit(&Vec::from_iter(&annotated), folds, fit, |detector, document| {
+        cross_fit(&Vec::from_iter(&annotated), &sources, folds, fit, |detector, document| {
             detector.find_among(&document.phrases)
         })
     }

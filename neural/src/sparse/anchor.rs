@@ -7,6 +7,7 @@ use corefgym_corpus::{Document, Word};
 use corefgym_features::lexicon::{first_name_gender, noun_senses};
 use hashbrown::HashMap;
 
+use super::grammar::looks_pleonastic;
 use super::mention::head_features;
 use super::{Lists, Token, Words, bucket, feature, hash};
 use crate::WordClusters;
@@ -160,6 +161,9 @@ impl Phrases {
                 words.beside(head, 1).shape
             ),
         ]);
+        out.extend(looks_pleonastic(words, head).then_some(feature!("pleonastic")));
+        out.extend(token.name_gender.map(|_| feature!("first name", token.upos)));
+        out.push(feature!("document length", bucket(words.len() / 16), token.upos == hash("PRON")));
         // A clause is a mention only if something refers back to it, and that usually comes soon.
         if !token.is_nominal() {
             let next = last + 1..words.len().min(last + 12);

@@ -3,13 +3,19 @@
 use corefgym_features::Properties;
 use hashbrown::HashMap;
 
+use super::discourse::Discourse;
 use super::{Lists, Words, bucket, feature, hash};
 
 /// How many of a mention's words and dependents are read.
 const REACH: usize = 8;
 
 /// The features of each mention, given its probability of being one.
-pub(crate) fn features(words: &Words, mentions: &[Properties], probabilities: &[f32]) -> Lists {
+pub(crate) fn features(
+    words: &Words,
+    mentions: &[Properties],
+    probabilities: &[f32],
+    discourse: Option<&Discourse>,
+) -> Lists {
     let (same_head, same_text) =
         (repeats(mentions, |it| it.head_noun), repeats(mentions, |it| it.informative_text));
     let mut first_use = HashMap::new();
@@ -41,6 +47,7 @@ pub(crate) fn features(words: &Words, mentions: &[Properties], probabilities: &[
                 mention.pronoun.map_or(0, |pronoun| pronoun.person())
             ),
         ]);
+        discourse.inspect(|it| it.mention_features(words, mention, &mut lists.items));
         lists.close();
     }
     lists

@@ -4,10 +4,15 @@
 //! A model stores the hashes that it knows, so a template's name and values are part of the model
 //! format and must not change. Templates may be added: a model ignores those that it has not seen.
 
+pub(crate) mod agreement;
 pub(crate) mod anchor;
+pub(crate) mod discourse;
+pub(crate) mod grammar;
 mod lists;
 pub(crate) mod mention;
+pub(crate) mod modifiers;
 pub(crate) mod pair;
+mod speech;
 mod vocabulary;
 mod words;
 

@@ -17,16 +17,22 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// The features that occur in at least `least` documents. Rarer ones would only be memorised.
-    pub fn of<'a>(documents: impl IntoIterator<Item = &'a Lists>, least: u32) -> Self {
+    /// `min_documents`, lowered for a small corpus. `sources` is as [`sources`](crate::sources) gives.
+    pub fn threshold(min_documents: u32, sources: &[usize]) -> u32 {
+        let whole = sources.iter().enumerate().filter(|&(at, &source)| at == source).count();
+        min_documents.min(whole.div_ceil(8) as u32).max(1)
+    }
+
+    /// The features that occur in at least `least` source documents. Rarer ones would only be
+    /// memorised.
+    pub fn of<'a>(documents: impl Iterator<Item = (usize, &'a Lists)>, least: u32) -> Self {
+        let mut documents = Vec::from_iter(documents);
+        documents.sort_by_key(|it| it.0);
         let mut counts = HashMap::<u32, u32>::new();
-        for lists in documents {
+        for copies in documents.chunk_by(|a, b| a.0 == b.0) {
             let mut seen = HashSet::new();
-            lists
-                .items
-                .iter()
-                .filter(|&&feature| seen.insert(feature))
-                .for_each(|&feature| *counts.entry(feature).or_default() += 1);
+            let features = copies.iter().flat_map(|it| &it.1.items).filter(|&&it| seen.insert(it));
+            features.for_each(|&feature| *counts.entry(feature).or_default() += 1);
         }
         let mut features: Vec<u32> = counts
             .into_iter()

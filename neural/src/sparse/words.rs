@@ -3,6 +3,8 @@
 use std::ops::{Index, Range};
 
 use corefgym_corpus::Document;
+use corefgym_features::lexicon::{first_name_gender, is_speech_verb};
+use corefgym_features::{Gender, Ids};
 
 use super::{Lists, hash, mix};
 use crate::WordClusters;
@@ -23,6 +25,9 @@ pub(crate) struct Token {
     pub relation: u32,
     pub parent: Option<u32>,
     pub sentence: u32,
+    /// For a noun that is also a first name: the gender of that name.
+    pub name_gender: Option<Gender>,
+    pub is_speech_verb: bool,
 }
 
 impl Token {
@@ -40,7 +45,10 @@ pub(crate) struct Words {
     tokens: Vec<Token>,
     children: Lists,
     sentences: Vec<SentenceInfo>,
+    /// By turn: the words of its speaker's name, if it has one.
+    pub speakers: Vec<Ids>,
     pub has_speakers: bool,
+    pub has_paragraphs: bool,
 }
 
 #[derive(Debug)]
@@ -48,6 +56,7 @@ pub(crate) struct SentenceInfo {
     pub words: Range<u32>,
     /// How many times the speaker has changed before it.
     pub turn: u32,
+    pub paragraph: u32,
     pub root: u32,
 }
 
@@ -64,17 +73,22 @@ const PADDING: Token = Token {
     relation: 0,
     parent: None,
     sentence: u32::MAX,
+    name_gender: None,
+    is_speech_verb: false,
 };
 
 impl Words {
     /// The document's sentences must cover its words, and its parents must be among them.
     pub fn new(document: &Document, clusters: WordClusters) -> Self {
         let (mut tokens, mut sentences) = (Vec::with_capacity(document.words.len()), Vec::new());
-        let mut turn = 0;
+        let (mut turn, mut speakers) = (0, Vec::new());
         for (number, sentence) in (0..).zip(&document.sentences) {
             turn += u32::from(
                 number > 0 && sentence.speaker != document.sentences[number as usize - 1].speaker,
             );
+            if speakers.len() == turn as usize {
+                speakers.push(name_words(sentence.speaker.as_deref().unwrap_or_default()));
+            }
             let word = |at: u32| &document.words[at as usize];
             tokens.extend(
                 sentence
@@ -87,13 +101,19 @@ impl Words {
                 .clone()
                 .find(|&at| word(at).parent.is_none())
                 .unwrap_or(sentence.words.start);
-            sentences.push(SentenceInfo { words: sentence.words.clone(), turn, root });
+            sentences.push(SentenceInfo {
+                words: sentence.words.clone(),
+                turn,
+                paragraph: sentence.paragraph,
+                root,
+            });
         }
 
         let arcs = (0..).zip(&tokens).filter_map(|(at, token)| Some((token.parent?, at)));
         let children = Lists::grouped(tokens.len(), arcs);
         let has_speakers = document.sentences.iter().any(|sentence| sentence.speaker.is_some());
-        Self { tokens, children, sentences, has_speakers }
+        let has_paragraphs = sentences.windows(2).any(|it| it[0].paragraph != it[1].paragraph);
+        Self { tokens, children, sentences, speakers, has_speakers, has_paragraphs }
     }
 
     pub fn len(&self) -> u32 {
@@ -134,6 +154,19 @@ impl Index<u32> for Words {
     }
 }
 
+/// The hashed words of a speaker's name. Corpora write `Ada Lee`, `Ada_Lee` and `AdaLee`.
+fn name_words(speaker: &str) -> Ids {
+    let mut spaced = String::new();
+    for letter in speaker.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+    }
+    let words = spaced.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+    words.take(6).map(|word| hash(&word.to_lowercase())).collect()
+}
+
 fn token(word: &corefgym_corpus::Word, clusters: WordClusters) -> Token {
     let form = word.form.to_lowercase();
     let lemma = if word.lemma.is_empty() { form.clone() } else { word.lemma.to_lowercase() };
@@ -156,5 +189,9 @@ fn token(word: &corefgym_corpus::Word, clusters: WordClusters) -> Token {
         relation: hash(&word.deprel),
         parent: word.parent,
         sentence: 0,
+        name_gender: matches!(&*word.upos, "NOUN" | "PROPN")
+            .then(|| first_name_gender(&form))
+            .flatten(),
+        is_speech_verb: word.upos == "VERB" && is_speech_verb(&lemma),
     }
 }

@@ -1,9 +1,12 @@
 //! A self-contained page that shows the entities and replays the agent's merges.
 
-use html_escape::encode_safe;
+use std::collections::HashMap;
 
-use super::marks::Mark;
+use html_escape::{encode_double_quoted_attribute, encode_safe};
+
+use super::segments::Segment;
 use crate::Resolution;
+use crate::naming::Entity;
 
 /// The text goes into blocks of about this many bytes, so that a browser lays out only those in view.
 const BLOCK: usize = 8000;
@@ -33,24 +36,55 @@ impl Resolution<'_> {
     }
 
     fn section(&self, title: &str) -> String {
-        let merges: Vec<_> =
-            self.merges.iter().map(|it| (it.clusters[0], it.clusters[1], it.value)).collect();
+        let merges = self.merges.iter().zip(self.names_after_merges());
+        let merges = Vec::from_iter(
+            merges.map(|(it, name)| (it.clusters[0], it.clusters[1], it.value, name)),
+        );
         format!(
             include_str!("section.html"),
             title = encode_safe(title),
             words = self.document.words.len(),
             mentions = self.clusters.iter().map(Vec::len).sum::<usize>(),
             entities = self.clusters.len(),
-            merges = serde_json::to_string(&merges).expect("numbers serialise"),
+            merges = encode_double_quoted_attribute(
+                &serde_json::to_string(&merges).expect("numbers and strings serialise")
+            ),
             text = self.marked_up(),
         )
     }
 
+    /// The name of the cluster that each merge makes, for the replay.
+    fn names_after_merges(&self) -> Vec<String> {
+        let mut clusters = HashMap::new();
+        for (entity, spans) in self.entities().into_iter().zip(&self.clusters) {
+            for (mention, span) in entity.mentions.into_iter().zip(spans) {
+                let alone = Entity { mentions: vec![mention], kind: entity.kind };
+                clusters.insert(span.mention, (alone, String::new(), spans.len()));
+            }
+        }
+        let mut merge = |[a, b]: [usize; 2]| {
+            let mut sides = [clusters.remove(&a)?, clusters.remove(&b)?];
+            sides.sort_by_key(|side| side.0.mentions.len());
+            let [(smaller, ..), (mut entity, mut name, final_size)] = sides;
+            let before = entity.mentions.len();
+            entity.mentions.extend(smaller.mentions);
+            // A large cluster is named anew only as it doubles, which keeps a book's page quick.
+            let size = entity.mentions.len();
+            if size < 16 || size.ilog2() > before.ilog2() || size == final_size {
+                entity.mentions.sort_by_key(|(words, _)| words.start);
+                name = entity.name(&self.document);
+            }
+            clusters.insert(a.min(b), (entity, name.clone(), final_size));
+            Some(name)
+        };
+        self.merges.iter().map(|it| merge(it.clusters).unwrap_or_default()).collect()
+    }
+
     fn marked_up(&self) -> String {
         let (mut out, mut depth, mut block) = (String::from("<div>"), 0, 0);
-        for mark in self.marks() {
-            match mark {
-                Mark::Text(text) => {
+        for segment in self.segments() {
+            match segment {
+                Segment::Text(text) => {
                     for line in text.split_inclusive('\n') {
                         out += &encode_safe(line);
                         block += line.len();
@@ -60,15 +94,16 @@ impl Resolution<'_> {
                         }
                     }
                 }
-                Mark::Open { entity, mention } => {
-                    let head = &self.document.words[self.document.mentions[mention].head as usize];
+                Segment::Open { entity, span } => {
+                    let kind =
+                        self.types.get(entity - 1).copied().flatten().map_or("", |it| it.name());
                     out += &format!(
-                        r#"<mark data-mention="{mention}" data-head="{}" data-entity="{entity}" style="--entity:{entity}">"#,
-                        encode_safe(&head.upos),
+                        r#"<mark data-mention="{}" data-confidence="{:.2}" data-type="{kind}" data-entity="{entity}" style="--entity:{entity}">"#,
+                        span.mention, span.confidence,
                     );
                     depth += 1;
                 }
-                Mark::Close { .. } => {
+                Segment::Close { .. } => {
                     out += "</mark>";
                     depth -= 1;
                 }

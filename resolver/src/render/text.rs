@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Reset, Style};
 
-use super::marks::Mark;
+use super::segments::Segment;
 use crate::Resolution;
 
 /// The terminal's own colours, which its theme keeps readable.
@@ -34,15 +34,15 @@ impl Resolution<'_> {
             }
             None => *out += &Reset.to_string(),
         };
-        for mark in self.marks() {
-            match mark {
-                Mark::Text(text) => push_inert(&mut out, text),
-                Mark::Open { entity, .. } => {
+        for segment in self.segments() {
+            match segment {
+                Segment::Text(text) => push_inert(&mut out, text),
+                Segment::Open { entity, .. } => {
                     open.push(entity);
                     paint(&mut out, &open);
                     out.push('[');
                 }
-                Mark::Close { entity } => {
+                Segment::Close { entity } => {
                     out.push(']');
                     let digits = entity.to_string().into_bytes();
                     out.extend(digits.iter().map(|digit| SUBSCRIPTS[usize::from(digit - b'0')]));

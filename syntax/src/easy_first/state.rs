@@ -65,7 +65,7 @@ impl Token {
     pub fn all(words: &[Lexeme], taggings: &[Tagging], tags: &[Tag]) -> Vec<Self> {
         let (mut verbs, mut marks) = (0, 0);
         let token = |(index, (word, tagging)): (usize, (&Lexeme, &Tagging))| {
-            let (tag, rival) = (&tags[tagging.tag], &tags[tagging.rival]);
+            let (tag, runner_up) = (&tags[tagging.tag], &tags[tagging.runner_up]);
             let lexical = matches!(tag.kind, Kind::Preposition | Kind::WhWord) || word.punctuation;
             let token = Self {
                 index,
@@ -79,7 +79,7 @@ impl Token {
                 coarse: tag.coarse,
                 tag: if lexical { tag.fine & word.word } else { tag.fine },
                 upos: tag.universal,
-                doubt: tag.fine & tag.universal & rival.fine & rival.universal,
+                doubt: tag.fine & tag.universal & runner_up.fine & runner_up.universal,
                 kind: tag.kind,
                 tag_number: tagging.tag,
                 verbs,

@@ -15,7 +15,7 @@ const REGIME: Regime = Regime { margin: MARGIN, dropout: 0.1, admission: 3, weig
 /// After an action, pairs nearer to it than this are scored again at once. The others whose windows
 /// changed keep their old scores until they are in contention.
 const EAGER_REACH: usize = 2;
-/// After the first epoch, the chance that the parser goes on from a mistake instead of the right
+/// After the first epoch, the probability that the parser goes on from a mistake instead of the right
 /// action, and so learns to make the best of it.
 const EXPLORATION: f64 = 0.9;
 
@@ -178,15 +178,15 @@ impl<'a> Trainer<'a> {
                 relations.for_each(|relation| offer(Action::attach(side, relation)));
             }
             let (top, score) = self.pairs[pair].top;
-            if wrong.is_none_or(|(_, rival)| score > rival) {
+            if wrong.is_none_or(|(_, wrong_best)| score > wrong_best) {
                 let allowed = top != Action::SWAP || state.may_swap(pair);
-                let rival = if allowed && !is_right(Move { pair, action: top }) {
+                let wrong_best = if allowed && !is_right(Move { pair, action: top }) {
                     Some(scored(pair, top))
                 } else {
                     let actions = self.menu.actions(state, pair).map(|action| scored(pair, action));
                     best(actions.filter(|&(it, _)| !is_right(it)))
                 };
-                wrong = best(wrong.into_iter().chain(rival));
+                wrong = best(wrong.into_iter().chain(wrong_best));
             }
         }
         (right.expect("the cheapest attachment or a swap is always right"), wrong)

@@ -10,7 +10,7 @@ const FIELDS: &str = "abstract address background bcc caution cc chapter conclus
     nb note notes p.s. phone ps re result results section sent source status step subject summary \
     table tel time tip title to todo update warning";
 const PARTICIPANTS: &str = "i me my we us our you your";
-/// Where turns are longer than this many bytes on average, the labels are taken for chance.
+/// Where turns are longer than this many bytes on average, the labels are taken for a coincidence.
 const LONGEST_TURNS: usize = 3000;
 /// No label, with its time, has more bytes.
 const LONGEST_LABEL: usize = 100;

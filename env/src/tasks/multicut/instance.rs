@@ -21,7 +21,7 @@ const NOISE: f32 = 2.0;
 
 /// The weights between each two of some items. Clones share them.
 #[derive(Clone)]
-pub struct MulticutInstance(Arc<Matrices>);
+pub struct MulticutInstance(Arc<Matrices>, u64);
 
 impl MulticutInstance {
     /// The instance of a seed, with about √n hidden groups and at most 10.
@@ -38,7 +38,7 @@ impl MulticutInstance {
             let mean = if group[a] == group[b] { 1.0 } else { -1.0 };
             ((mean + NOISE * rng.sample::<f32, _>(StandardNormal)) / UNIT).round() as i32
         };
-        Ok(Self(Arc::new(dispatch!(instruction_set(), _ => Matrices::new(items, weight)))))
+        Ok(Self(Arc::new(dispatch!(instruction_set(), _ => Matrices::new(items, weight))), seed))
     }
 
     /// `count` instances. Each `seed` gives a set of its own, and a smaller set begins a larger one.
@@ -63,6 +63,11 @@ impl MulticutInstance {
     #[allow(clippy::len_without_is_empty, reason = "an instance has an item at least")]
     pub fn len(&self) -> usize {
         self.0.ids().len()
+    }
+
+    /// The seed from which [`generate`](Self::generate) makes it.
+    pub fn seed(&self) -> u64 {
+        self.1
     }
 
     /// The symmetric matrix of weights, with 0 on its diagonal.

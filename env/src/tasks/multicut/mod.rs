@@ -51,7 +51,7 @@ pub const STATE_NAMES: [&str; 4] =
     ["positive_sum", "positive_sum*clusters", "clusters", "clusters^2"];
 
 /// Features lie within this in all but hopeless merges of large clusters.
-const FEATURE_BOUND: f32 = 16.0;
+const FEATURE_BOUND: f32 = 32.0;
 
 /// The multicut task. Its score is the weight inside the clusters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -241,6 +241,11 @@ impl Env for MulticutEnv {
         Some(&self.partition)
     }
 
+    /// It is known only once nothing is left to gain.
+    fn oracle_steps_left(&self) -> Option<usize> {
+        (self.matrices.positive_sum() == 0).then_some(0)
+    }
+
     #[inline]
     fn is_terminated(&self) -> bool {
         let ids = self.matrices.ids();
@@ -311,6 +316,10 @@ impl MergingEnv for MulticutEnv {
 
     fn clusters(&self) -> &Partition {
         &self.partition
+    }
+
+    fn without_reject(self) -> Self {
+        Self { rules: Multicut { reject_action: false }, ..self }
     }
 
     fn merge_items(&mut self, a: u32, b: u32) -> Result<StepResult, Error> {

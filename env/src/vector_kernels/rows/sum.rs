@@ -138,10 +138,10 @@ fn narrow_winners<S: Simd, W: Width>(
         simd,
         !u64::MAX.unbounded_shl(paired as u32),
     );
-    let rivals = is_paired.select(neighbours, W::Narrow::splat(simd, W::count(0)));
-    let for_zero = W::Narrow::splat(simd, W::count(count)) - votes - rivals;
+    let other_votes = is_paired.select(neighbours, W::Narrow::splat(simd, W::count(0)));
+    let for_zero = W::Narrow::splat(simd, W::count(count)) - votes - other_votes;
     let is_code_one = ones_at::<S, W, W::Narrow<S>>(simd, 0x5555_5555_5555_5555);
-    votes.simd_gt(for_zero.max(rivals.saturating_sub(is_code_one))).to_bitmask()
+    votes.simd_gt(for_zero.max(other_votes.saturating_sub(is_code_one))).to_bitmask()
 }
 
 #[inline(always)]

@@ -155,17 +155,17 @@ impl<S: Simd, const BITS: usize> Tally<S, BITS> {
     /// Code 0 has the votes that are left, and the lower code takes a tie.
     #[inline(always)]
     fn narrow_winners(&self, plane: usize, ternary: u32, count: u32) -> u32x16<S> {
-        // A code beats code 0 if twice its votes and its rival's exceed the count.
+        // A code beats code 0 if twice its votes and the other code's exceed the count.
         let [mut doubled, mut carry, mut beats_zero] = [self.zero; 3];
-        let mut beats_rival = self.zero | CODE_ONE;
+        let mut beats_other = self.zero | CODE_ONE;
         for (bit, &own) in self.votes[plane].iter().enumerate() {
-            let rival = own >> 1 & (CODE_ONE & ternary) | own << 1 & (!CODE_ONE & ternary);
+            let other = own >> 1 & (CODE_ONE & ternary) | own << 1 & (!CODE_ONE & ternary);
             let count = self.zero | (count >> bit & 1).wrapping_neg();
-            beats_zero = exceeds(doubled ^ rival ^ carry, count, beats_zero);
-            beats_rival = exceeds(own, rival, beats_rival);
-            (carry, doubled) = (majority(doubled, rival, carry), own);
+            beats_zero = exceeds(doubled ^ other ^ carry, count, beats_zero);
+            beats_other = exceeds(own, other, beats_other);
+            (carry, doubled) = (majority(doubled, other, carry), own);
         }
-        (beats_zero | doubled | carry) & (beats_rival | !ternary)
+        (beats_zero | doubled | carry) & (beats_other | !ternary)
     }
 
     /// The code with the most votes, and the lowest on a tie.
