@@ -97,7 +97,7 @@ def main() -> None:
     }
     timed = {name: rates(make(), args.seconds) for name, make in workloads.items()}
     by_wall, by_cpu = ({name: both[clock] for name, both in timed.items()} for clock in (0, 1))
-    print(json.dumps({**by_wall, "per_cpu_second": by_cpu}))
+    print(json.dumps({**by_wall, "per_cpu_second": by_cpu, "simd": corefgym.INSTRUCTION_SET}))
 
 
 if __name__ == "__main__":

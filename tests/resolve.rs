@@ -67,6 +67,39 @@ fn people_whose_names_share_no_word_stay_apart() {
     assert_eq!(resolve(&text).clusters.iter().map(names_in).max(), Some(1));
 }
 
+/// The entity of the first mention with this text.
+fn entity_of(clusters: &[Vec<Span>], text: &str) -> Option<usize> {
+    clusters.iter().position(|cluster| cluster.iter().any(|it| it.text == text))
+}
+
+#[test]
+fn a_books_characters_keep_their_names_and_genders() {
+    let scene = "Nora Vane came in, and she sat down. Mr. Vane looked up from his book. \
+        Miss Vane opened her letter. Nora and Tom Hardy went out. Mr. Vane shook his head.\n\n";
+    let text = scene.repeat(150);
+    let clusters = resolve(&text).clusters;
+    let [nora, miss, mister] =
+        ["Nora Vane", "Miss Vane", "Mr. Vane"].map(|it| entity_of(&clusters, it));
+    assert!(nora.is_some() && nora == miss && nora != mister);
+    assert!(clusters[nora.unwrap()].iter().all(|it| it.text != "his"));
+    assert!(clusters[mister.unwrap()].iter().all(|it| it.text != "she" && it.text != "her"));
+}
+
+#[test]
+fn a_callers_aliases_join_and_its_namesakes_stay_apart() {
+    let text = "Margaret Hale came in. Daisy was tired. Miss Hale sat down. Margaret Hale left.";
+    let group = |names: [&str; 2]| [Vec::from(names.map(String::from))];
+    let known = corefgym::resolver::KnownNames::new(
+        &group(["Daisy", "Margaret Hale"]),
+        &group(["Miss Hale", "Margaret Hale"]),
+    );
+    let resolver = Resolver::default().with_names(known.unwrap()).unwrap();
+    let clusters = resolver.resolve(text).unwrap().clusters;
+    let [margaret, daisy, miss] =
+        ["Margaret Hale", "Daisy", "Miss Hale"].map(|it| entity_of(&clusters, it));
+    assert!(margaret.is_some() && margaret == daisy && margaret != miss, "{clusters:?}");
+}
+
 #[test]
 fn offsets_slice_the_untouched_text() {
     let resolution = resolve(UNICODE);

@@ -67,3 +67,35 @@ fn training_scores_are_not_reported_as_dev_scores() {
         assert_eq!(reported, expected);
     }
 }
+
+#[test]
+fn a_reward_that_the_agent_cannot_learn_from_is_refused_with_the_reason() {
+    let verdict = |agent: &str, reward: &str| {
+        let config = Config::from_toml(
+            &format!("agent = '{agent}'\nenv.reward = {reward}"),
+            None,
+            Config::new,
+        );
+        config.unwrap().agent_config().check_reward().map_err(|error| error.to_string())
+    };
+    let shaped = |gamma| {
+        format!(
+            "{{ sum = [[1.0, 'pair-share'], [1.0, {{ potential = {{ metric = 'muc', gamma = {gamma} }} }}]] }}"
+        )
+    };
+    for (agent, reward, reason) in [
+        ("sarsa", "{ difference = 'pair-recall' }", "one cluster"),
+        ("policy-gradient", "{ terminal = 'pair-precision' }", "single right link"),
+        ("fitted-q", "{ terminal = 'conll' }", "policy-gradient"),
+        ("q-lambda", "{ potential = { metric = 'muc', gamma = 0.1 } }", "same return"),
+        ("sarsa", &shaped(0.9), "gamma differs"),
+        ("search", "{ sum = [[-1.0, 'pair-share']] }", "positive weight"),
+    ] {
+        assert!(verdict(agent, reward).is_err_and(|it| it.contains(reason)), "{agent}: {reward}");
+    }
+    assert_eq!(verdict("sarsa", &shaped(0.1)), Ok(()));
+    assert_eq!(verdict("policy-gradient", "{ terminal = 'b3' }"), Ok(()));
+    assert!(
+        Config::paper(corefgym::agents::AgentKind::Sarsa).agent_config().check_reward().is_ok()
+    );
+}

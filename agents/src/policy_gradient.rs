@@ -4,7 +4,7 @@
 //! same instance cancels that, which is what lets a single final score teach hundreds of actions.
 
 use corefgym_common::try_map;
-use corefgym_env::{BadParameter, Env, FeatureSpace, LinearWeights, dot};
+use corefgym_env::{BadParameter, Env, FeatureSpace, LinearWeights, Valued, dot};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use serde::{Deserialize, Serialize};
@@ -26,19 +26,32 @@ pub struct PolicyGradientParams {
     pub episodes: u32,
     /// The softmax is over this many of the best actions, and `Stop`.
     pub choices: u32,
+    /// It is also over this many random ones. A feature that all the best share is not learned.
+    pub random_choices: u32,
+    /// Above 0, `Stop` is not a choice: it is taken once the clusters number this share of the items.
+    /// Under a final score alone, a new policy does best by merging everything, and then all its
+    /// episodes score alike and it learns no more.
+    pub stop_fraction: f64,
 }
 
 impl Default for PolicyGradientParams {
     fn default() -> Self {
-        let learning_rate = Schedule::Moving { from: 0.05, to: 0.005, decay: Decay::Linear };
-        Self { learning_rate, gamma: 1.0, episodes: 8, choices: 32 }
+        let learning_rate = Schedule::Moving { from: 0.03, to: 0.003, decay: Decay::Linear };
+        Self {
+            learning_rate,
+            gamma: 1.0,
+            episodes: 8,
+            choices: 32,
+            random_choices: 4,
+            stop_fraction: 0.0,
+        }
     }
 }
 
 impl PolicyGradientParams {
     /// Passes if every parameter is in range.
     pub fn check(&self) -> Result<(), BadParameter> {
-        let Self { learning_rate, gamma, episodes, choices } = *self;
+        let Self { learning_rate, gamma, episodes, choices, random_choices, stop_fraction } = *self;
         learning_rate.check("learning_rate")?;
         BadParameter::unless_fraction("gamma", gamma)?;
         BadParameter::unless(
@@ -46,6 +59,13 @@ impl PolicyGradientParams {
             "episodes",
             episodes,
             "from 2 to 1,024",
+        )?;
+        BadParameter::unless_fraction("stop_fraction", stop_fraction)?;
+        BadParameter::unless(
+            random_choices <= 4096,
+            "random_choices",
+            random_choices,
+            "at most 4,096",
         )?;
         BadParameter::unless((2..=4096).contains(&choices), "choices", choices, "from 2 to 4,096")
     }
@@ -92,6 +112,11 @@ impl PolicyGradientAgent {
         LinearQ { weights: self.weights.clone() }
     }
 
+    fn stop_rule(&self) -> Option<StopRule> {
+        let fraction = self.params.stop_fraction;
+        (fraction > 0.0).then_some(StopRule::Fraction(fraction))
+    }
+
     fn sample<E: Env>(&self, mut env: E, rng: &mut Rng) -> Result<Episode, Error> {
         let (own, stop_weights) = self.weights.split_at(self.space.action_width());
         let (mut weights, mut choices) = (LinearWeights::new(own), Vec::new());
@@ -101,9 +126,17 @@ impl PolicyGradientAgent {
         let mut is_over = env.is_terminated();
         while !is_over {
             env.best_actions(&mut weights, self.params.choices as usize, &mut choices)?;
-            if let Some(action) = E::STOP.filter(|_| env.can_stop()) {
+            for action in (0..self.params.random_choices).filter_map(|_| env.random_action(rng)) {
+                if choices.iter().all(|it| it.action != action) {
+                    choices.push(Valued { action, value: weights.value(&env, action) });
+                }
+            }
+            let must_stop = self.stop_rule().is_some_and(|rule| rule.fires(&env, 0.0, None));
+            let may_stop = must_stop || choices.is_empty() || self.stop_rule().is_none();
+            if let Some(action) = E::STOP.filter(|_| may_stop && env.can_stop()) {
+                choices.retain(|_| !must_stop);
                 write_state(&env, &mut state);
-                choices.push(corefgym_env::Valued { action, value: dot(stop_weights, &state) });
+                choices.push(Valued { action, value: dot(stop_weights, &state) });
             }
             let greatest = choices.iter().map(|it| it.value).fold(f32::MIN, f32::max);
             let odds =
@@ -193,6 +226,7 @@ impl<E: Env> Agent<E> for PolicyGradientAgent {
     }
 
     fn policy(&self) -> Result<Box<dyn Policy<E> + '_>, Error> {
-        Ok(Box::new(Greedy::new(self.q().ranker(&self.space)?, StopRule::own(self.knows_stop))))
+        let rule = self.stop_rule().unwrap_or(StopRule::own(self.knows_stop));
+        Ok(Box::new(Greedy::new(self.q().ranker(&self.space)?, rule)))
     }
 }

@@ -74,7 +74,7 @@ fn learns_and_resumes<A: Agent + Clone + Serialize + DeserializeOwned>(agent: A,
 }
 
 fn bytes(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).unwrap()
+    postcard::to_vec(value).unwrap()
 }
 
 #[test]

@@ -66,7 +66,7 @@ impl Frame {
 
     /// The bytes of a file that holds `content`.
     pub fn seal(&self, content: &impl Serialize) -> Vec<u8> {
-        let body = postcard::to_stdvec(content).expect("stored types have known lengths");
+        let body = postcard::to_vec(content).expect("stored types have known lengths");
         let numbers = [self.version.into(), body.len() as u64, crc32fast::hash(&body).into()];
         let mut bytes = self.magic.to_vec();
         for (number, width) in numbers.into_iter().zip(self.widths()) {

@@ -62,9 +62,7 @@ def entered(rng: random.Random, person: dict[str, str], noise: float) -> list[st
 def main() -> None:
     parser = argparse.ArgumentParser(description="Writes a made-up table of people.")
     parser.add_argument("--households", type=int, default=400)
-    parser.add_argument(
-        "--noise", type=float, default=0.2, help="the probability of a typo or a gap"
-    )
+    parser.add_argument("--noise", type=float, default=0.2, help="the rate of typos and gaps")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     rng, rows = random.Random(args.seed), []

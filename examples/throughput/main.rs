@@ -1,7 +1,7 @@
 //! Steps a second on one thread, with the paper's features computed beforehand.
 //!
 //! `cargo run --release --example throughput -- [PATH...]` times the bundled sample if no path is
-//! given, and prints `{"step": …, "greedy": …, "sarsa": …}`.
+//! given, and prints `{"step": …, "greedy": …, "sarsa": …}`. The instruction set goes to stderr.
 
 mod workloads;
 
@@ -14,6 +14,7 @@ use corefgym::features::Extractor;
 const TIME_EACH: Duration = Duration::from_secs(3);
 
 fn main() -> Result<(), Box<dyn Error>> {
+    eprintln!("{}", corefgym_common::simd::name()?);
     let paths: Vec<_> = std::env::args_os().skip(1).collect();
     let documents = if paths.is_empty() {
         corefgym::sample::train()

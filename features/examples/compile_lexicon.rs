@@ -137,7 +137,7 @@ fn main() -> Result<()> {
         }
     }
 
-    let bytes = postcard::to_stdvec(&Tables {
+    let bytes = postcard::to_vec(&Tables {
         version: format::VERSION,
         nouns: fst::Map::from_iter(nouns)?.as_fst().as_bytes(),
         names: fst::Map::from_iter(names)?.as_fst().as_bytes(),

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use corefgym_features::Gender;
 use corefgym_features::Pronoun::{He, She};
 use corefgym_features::lexicon::first_name_gender;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::classifier::EntityType;
 use crate::names::{Name, normalised};
@@ -224,7 +224,14 @@ fn count_uses(document: &ScoredDocument, ids: &[Option<u32>], usages: &mut [Usag
             }
         }
     }
+    // *Charlotte* is a city to the type classifier, unless the book has a *Miss Charlotte Bartlett*.
+    let people = usages.iter().filter_map(|it| it.name).filter(|it| it.gender().is_some());
+    let first_names: HashSet<&str> =
+        people.filter(|it| it.words.len() > 1).map(Name::first).collect();
     for usage in usages {
+        if usage.name.is_some_and(|it| first_names.contains(it.first())) {
+            usage.person = usage.places.len() as f32;
+        }
         usage.places.sort_unstable();
         let Some(name) = usage.name else { continue };
         if let Some(side) = side(name.gender()) {
@@ -292,7 +299,7 @@ impl<'a> Grouping<'a> {
         let is_shared =
             |place: &&(u32, bool)| self.group(b).any(|it| it.places.binary_search(place).is_ok());
         let shared = self.group(a).flat_map(|it| &it.places).filter(is_shared).count();
-        shared >= 2 && 25 * shared > self.uses(a).min(self.uses(b))
+        shared >= 3 && 8 * shared > self.uses(a).min(self.uses(b))
     }
 
     /// *Ada Lee*, *Miss Ada Lee* and *Ada May Lee* are one person.
@@ -313,7 +320,7 @@ impl<'a> Grouping<'a> {
         let people = self.people();
         let mut holders = HashMap::<&str, Vec<(u32, &Name)>>::new();
         for &(id, name) in &people {
-            for word in [name.first(), name.last()].into_iter().take(name.words.len()) {
+            for word in &name.words {
                 let holders = holders.entry(word).or_default();
                 holders.extend((holders.len() < NAMESAKES).then_some((id, name)));
             }
@@ -325,12 +332,16 @@ impl<'a> Grouping<'a> {
                 let candidates = holders[name.first()].iter().filter(|&&other| {
                     !is_settled && fits(self, (id, name), other) && self.may_join(id, other.0)
                 });
-                // A bare surname is a man's, where there is a choice.
+                // A bare surname is a man's, where there is a choice. A first name goes with a surname
+                // that the book knows well, and not with two words that happened to meet.
                 let rank = |&(other, holder): &(u32, &Name)| {
+                    let is_man = self.gender(other) == Some(Gender::Masculine);
+                    let family = holders[holder.words.get(1).unwrap_or(&holder.words[0]).as_str()]
+                        .iter()
+                        .map(|it| self.usages[it.0 as usize].places.len());
                     (
-                        holder.last() == name.first()
-                            && self.gender(other) == Some(Gender::Masculine),
-                        self.uses(other),
+                        holder.last() == name.first() && is_man,
+                        self.uses(other) * family.sum::<usize>(),
                     )
                 };
                 if let Some((other, _)) = candidates.copied().max_by_key(rank) {
@@ -346,21 +357,21 @@ impl<'a> Grouping<'a> {
         full.words.len() > 1 && full.first() == short.first() && !needs_surname
     }
 
-    /// *Miss Lee*, of *Ada Lee*. A family shares its surname, so this needs the most care.
+    /// *Miss Lee*, of *Ada Lee* or *Ada Lee Ross*. A family shares its surname, so this needs the most care.
     fn is_titled_surname_of(&self, (id, short): (u32, &Name), (other, full): (u32, &Name)) -> bool {
         let titled = |title: &str| -> usize {
             let names = self.group(other).filter(|it| it.name.is_some_and(|it| it.title == title));
             names.map(|it| it.places.len()).sum()
         };
-        // Where *Mr. Tom Lee* is often spelled out, it is to tell him from *Mr. Lee*.
-        let is_spelled_out = titled(&short.title) > 3 + self.uses(id) / 20;
-        full.words.len() > 1
-            && full.last() == short.first()
+        // Where *Mr. Tom Lee* is often spelled out, it is to tell him from *Mr. Lee*. *Miss Ada*
+        // says less, since servants call *Miss Lee* that too.
+        let is_spelled_out = |per: usize| titled(&short.title) > 2 + self.uses(id) / per;
+        full.words[1..].contains(&short.words[0])
             && !short.title.is_empty()
             && match short.title.as_str() {
                 "mrs" => titled("mrs") > 0,
-                "miss" => titled("mrs") == 0 && !is_spelled_out,
-                "mr" => !is_spelled_out,
+                "miss" => titled("mrs") == 0 && !is_spelled_out(10),
+                "mr" => !is_spelled_out(50),
                 _ => true,
             }
             && !self.stand_together(id, other)

@@ -19,10 +19,13 @@ use crate::pass::Pass;
 use crate::scored::ScoredDocument;
 use crate::scorer::type_agreement;
 
-const NUMBERS: usize = 18;
+const NUMBERS: usize = 22;
 /// Room for each of a mention's and its main mention's pronouns and forms.
 const KINDS: usize = 14;
 const INPUTS: usize = NUMBERS + 2 * KINDS;
+
+/// How many mentions back a competing antecedent is looked for.
+const RECENT: usize = 40;
 
 /// One linked mention, as the calibrator sees it.
 struct Example {
@@ -160,6 +163,7 @@ fn examples(document: &ScoredDocument, merges: &[Merge]) -> Vec<Example> {
             // A merge by name has the value 0, and is as sure as any.
             let value =
                 |it: Option<f32>| it.filter(|&it| it != 0.0).unwrap_or(1.0).clamp(-2.0, 2.0);
+            let alternatives = alternatives(document, clustering.ids(), it);
             let numbers: [f32; NUMBERS] = [
                 log_odds(ties.support),
                 log_odds(ties.inside),
@@ -179,6 +183,10 @@ fn examples(document: &ScoredDocument, merges: &[Merge]) -> Vec<Example> {
                 f32::from(it.index == main.index),
                 f32::from(it.index < main.index),
                 f32::from(clashes.contains(&Agreement::Incompatible)),
+                f32::from(it.quoted),
+                f32::from(it.quoted != last_main.quoted),
+                scale(alternatives.clone().count()),
+                scale(alternatives.filter(|other| other.index > last_main.index).count()),
             ];
             let kind = |it: &Properties| it.pronoun.map_or(10 + it.form as usize, |it| it as usize);
             let inputs = std::array::from_fn(|input| match input.checked_sub(NUMBERS) {
@@ -199,6 +207,22 @@ fn examples(document: &ScoredDocument, merges: &[Merge]) -> Vec<Example> {
         }
     }
     examples
+}
+
+/// The recent phrases of other entities that a mention would fit too.
+fn alternatives<'a>(
+    document: &'a ScoredDocument,
+    entities: &'a [u32],
+    mention: &'a Properties,
+) -> impl Iterator<Item = &'a Properties> + Clone {
+    let at = mention.index as usize;
+    document.mentions()[at.saturating_sub(RECENT)..at].iter().filter(move |it| {
+        !it.is_pronoun()
+            && entities[it.index as usize] != entities[at]
+            && it.gender.agreement(mention.gender) != Agreement::Incompatible
+            && it.number.agreement(mention.number) != Agreement::Incompatible
+            && type_agreement(&document.classes, it.index as usize, at) > 0.4
+    })
 }
 
 /// Spreads probability from the main mentions along the links within each cluster: forward to the

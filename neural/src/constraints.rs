@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use corefgym_env::Pair;
 use corefgym_features::{Form, Gender, Number, Pronoun, Properties};
+use hashbrown::HashMap;
 
 use crate::cast::Cast;
 use crate::classifier::EntityType;
@@ -14,10 +15,14 @@ use crate::names::{Likeness, NameTable};
 use crate::scored::{Link, ScoredDocument};
 use crate::sparse::agreement::is_one_person;
 use crate::sparse::grammar::{Control, clause_subject, is_one_of};
-use crate::sparse::{Lists, Words, hash, modifiers};
+use crate::sparse::{Lists, Words, modifiers};
 
-/// How far back the constraints within a sentence or a quotation look, in mentions.
+/// How far back the constraints between nearby mentions look, in mentions.
 const REACH: usize = 24;
+
+/// A subject is kept from its object only if its head word occurs at most this often. One mistake of
+/// the parser's would otherwise cut a main character in two.
+const RARE: u32 = 4;
 
 /// What is certain about a mention's referent. Two mentions with different values conflict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +67,15 @@ pub(crate) struct Constraints<'a> {
 impl<'a> Constraints<'a> {
     pub fn new(document: &'a ScoredDocument, cast: Option<&Cast>) -> Self {
         let (words, mentions) = (&document.words, document.mentions());
+        let mut uses = HashMap::<u32, u32>::new();
+        mentions.iter().for_each(|it| *uses.entry(it.head_noun).or_default() += 1);
         let mut nearby = Lists::default();
         for (at, later) in mentions.iter().enumerate() {
             let before = &mentions[at.saturating_sub(REACH)..at];
-            nearby.items.extend(subject_of_object(words, before, later));
-            nearby.items.extend(speaker_and_hearer(words, before, later));
+            let subject = subject_of_object(words, before, later);
+            nearby
+                .items
+                .extend(subject.filter(|it| uses[&it.head_noun] <= RARE).map(|it| it.index));
             nearby.items.extend(one_of_several(before, later));
             nearby.items.extend(contrasting(words, before, later));
             nearby.close();
@@ -124,7 +133,7 @@ fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties)
     let is_either =
         [-1, 1].iter().any(|&by| is_one_of!(words.beside(mention.span.head, by).form, "or" "/"));
     let gender = match mention.pronoun {
-        Some(Pronoun::He | Pronoun::She) => Some(mention.gender).filter(|_| !is_either),
+        Some(Pronoun::He | Pronoun::She) => (!is_either).then_some(mention.gender),
         _ => character.and_then(|it| it.gender).or(name.and_then(|name| name.gender())),
     };
     let is_named_thing = cast.is_some_and(|cast| cast.is_thing(index));
@@ -150,7 +159,11 @@ fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties)
 }
 
 /// The subject of the verb whose object a mention is: *Ann* for *her* in *Ann rose and thanked her*.
-fn subject_of_object(words: &Words, before: &[Properties], object: &Properties) -> Option<u32> {
+fn subject_of_object<'a>(
+    words: &Words,
+    before: &'a [Properties],
+    object: &Properties,
+) -> Option<&'a Properties> {
     let head = &words[object.span.head];
     let is_plain_object = is_one_of!(head.relation, "obj" "iobj")
         && object.is_pronoun()
@@ -159,29 +172,7 @@ fn subject_of_object(words: &Words, before: &[Properties], object: &Properties) 
     let (subject, control) = clause_subject(words, object.span.head).filter(|_| is_plain_object)?;
     // A first conjunct heads two mentions, of which the whole coordination comes first.
     let subject = before.iter().find(|it| it.span.head == subject)?;
-    (control < Control::Adjunct).then_some(subject.index)
-}
-
-/// For *I*, each *you* of the same quotation or sentence, and the reverse.
-fn speaker_and_hearer<'a>(
-    words: &'a Words,
-    before: &'a [Properties],
-    later: &'a Properties,
-) -> impl Iterator<Item = u32> {
-    let other = match later.pronoun {
-        Some(Pronoun::I) => Some(Pronoun::You),
-        Some(Pronoun::You) => Some(Pronoun::I),
-        _ => None,
-    };
-    let is_mark = |word: u32| [hash("``"), hash("''")].contains(&words[word].xpos);
-    let is_same_utterance = move |earlier: &&Properties| {
-        let is_unbroken = || !(earlier.span.head..later.span.head).any(is_mark);
-        earlier.voice == later.voice
-            && (earlier.sentence == later.sentence
-                || later.quoted && earlier.paragraph == later.paragraph && is_unbroken())
-    };
-    let others = before.iter().filter(move |it| other.is_some() && it.pronoun == other);
-    others.filter(is_same_utterance).map(|it| it.index)
+    (control < Control::Adjunct).then_some(subject)
 }
 
 /// For *they*, the people of a sentence just before it that has several: *Ann met Bob. They left.*

@@ -3,7 +3,14 @@
 Importing the package registers its tasks with Gymnasium, such as ``corefgym/Coref-v1``.
 """
 
-from corefgym._core import STATE_NAMES, Document, DocumentText, Instance, MulticutInstance
+from corefgym._core import (
+    INSTRUCTION_SET,
+    STATE_NAMES,
+    Document,
+    DocumentText,
+    Instance,
+    MulticutInstance,
+)
 from corefgym._core import VERSION as __version__
 from corefgym.agents import (
     LinearPolicy,
@@ -38,6 +45,7 @@ from corefgym.text_env import CorefTextEnv
 from corefgym.vector import CorefVectorEnv, MulticutVectorEnv, StreamVectorEnv
 
 __all__ = [
+    "INSTRUCTION_SET",
     "PRIOR",
     "STATE_NAMES",
     "Benchmark",

@@ -15,6 +15,7 @@ _End: TypeAlias = tuple[str | None, Labels]
 _Outcome: TypeAlias = tuple[float, bool, bool, bool]
 _Instances: TypeAlias = Sequence[Instance] | Sequence[MulticutInstance] | int
 
+INSTRUCTION_SET: str
 MIN_CONFIDENCE: float
 BEST_LINK_FIELD: str
 VERSION: str

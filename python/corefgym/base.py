@@ -27,6 +27,7 @@ Action: TypeAlias = SupportsIndex | tuple[int, int]
 UNBOUNDED = 1e18
 """The bound of numbers that have none. Gymnasium's checker warns of an infinite one."""
 
+_Native: TypeAlias = _core.Env
 _Instance = TypeVar("_Instance", bound=Sized)
 
 
@@ -87,16 +88,16 @@ class NativeState:
         return twin
 
 
-class TaskEnv(NativeState, gymnasium.Env[Observation, Action], Generic[_Instance]):  # type: ignore[misc]
+class TaskEnv(NativeState, gymnasium.Env[Observation, Action], Generic[_Instance]):
     """Episodes of one task, with numbered actions and observations in arrays."""
 
     instances: tuple[_Instance, ...]
     """What it draws its episodes from."""
     report_scores = False
     """Whether the last step's info has the ``scores`` and ``labels`` of the episode."""
-    _core: _core.Env
+    _core: _Native
 
-    def _open(self, core: _core.Env, most_items: int, report_scores: bool) -> None:
+    def _open(self, core: _Native, most_items: int, report_scores: bool) -> None:
         core.seed(secrets.randbits(64))
         self._core, self._most_items, self.report_scores = core, most_items, report_scores
         self.stop = core.stop
@@ -119,7 +120,8 @@ class TaskEnv(NativeState, gymnasium.Env[Observation, Action], Generic[_Instance
             shape = array.shape[1:] if is_ragged else array.shape
             box = spaces.Box(*bounds.get(key, (0, 1)), shape, array.dtype.type)
             parts[key] = spaces.Sequence(box, stack=True) if is_ragged else box
-        self.observation_space = spaces.Dict(parts)
+        space: spaces.Space[Any] = spaces.Dict(parts)
+        self.observation_space = space
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

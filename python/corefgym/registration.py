@@ -12,7 +12,7 @@ def register_all() -> None:
         entry_point="corefgym:CorefEnv",
         vector_entry_point="corefgym:CorefVectorEnv",
     )
-    coref = {"observation": "graph", "reject_action": True, "report_scores": True}
+    coref: dict[str, Any] = {"observation": "graph", "reject_action": True, "report_scores": True}
     _register("Coref-v1", "Coref", **coref)
     _register("CorefTerminal-v0", "Coref", **coref, reward={"terminal": "conll"})
     _register("CorefStream-v0", "Stream")

@@ -71,7 +71,7 @@ def numbered_text(text: DocumentText) -> str:
     )
 
 
-class CorefTextEnv(NativeState, gymnasium.Env[str, str]):  # type: ignore[misc]
+class CorefTextEnv(NativeState, gymnasium.Env[str, str]):
     """The text with numbered mentions goes out, and links come back as text.
 
     A reply earns the change in CoNLL F1. A malformed one changes nothing and spends a step, and the

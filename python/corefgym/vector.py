@@ -27,7 +27,7 @@ from corefgym.stream import StreamEnv
 Flags = NDArray[np.bool_]
 
 
-class TaskVectorEnv(NativeState, VectorEnv[Observation, ArrayLike, NDArray[Any]]):  # type: ignore[misc]
+class TaskVectorEnv(NativeState, VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """Padded environments stepped in Rust, with the transitions of ``SyncVectorEnv``.
 
     Args:

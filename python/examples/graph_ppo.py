@@ -118,10 +118,10 @@ def train(envs: Any, steps: int, gamma: float, lam: float, seed: int) -> ActorCr
     return model
 
 
-@torch.no_grad()
 def play(model: ActorCritic, task: str, data: Sequence[Any], **settings: Any) -> list[Any]:
     """The labels that the most probable actions give each instance."""
-    envs, labels = gymnasium.make_vec(task, len(data), data=data, threads=1, **settings), {}
+    envs = gymnasium.make_vec(task, len(data), data=data, threads=1, **settings)
+    labels: dict[int, Any] = {}
     observation, _ = envs.reset(options={"instance": range(len(data))})
     while len(labels) < len(data):
         actions = model(*encode(observation))[0].argmax(1).numpy()

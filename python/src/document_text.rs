@@ -67,7 +67,7 @@ impl DocumentText {
     }
 
     fn __getnewargs__(&self) -> Result<(Vec<u8>,)> {
-        Ok((postcard::to_stdvec(&(VERSION, self))?,))
+        Ok((postcard::to_vec(&(VERSION, self))?,))
     }
 
     fn __repr__(&self) -> String {

@@ -132,7 +132,7 @@ impl Env {
     }
 
     fn __getstate__(&self) -> Result<Vec<u8>> {
-        Ok(each!(&self.inner, env => postcard::to_stdvec(&env.snapshot()))?)
+        Ok(each!(&self.inner, env => postcard::to_vec(&env.snapshot()))?)
     }
 
     fn __setstate__(&mut self, py: Python<'_>, stored: &[u8]) -> Result<()> {

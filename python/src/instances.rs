@@ -43,6 +43,7 @@ enum Source {
 
 /// An instance's text, as a pickle holds it.
 #[derive(FromPyObject, IntoPyObject)]
+#[allow(clippy::large_enum_variant, reason = "one is made at a time, to hand to Python")]
 enum Pickled {
     Document(Document),
     Text(DocumentText),
@@ -115,7 +116,7 @@ impl Instance {
             Source::Document(document, None) => Some(Pickled::Document(document.clone())),
             _ => self.text().map(Pickled::Text),
         };
-        Ok((py.detach(|| postcard::to_stdvec(&self.inner))?, None, text))
+        Ok((py.detach(|| postcard::to_vec(&self.inner))?, None, text))
     }
 
     fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {

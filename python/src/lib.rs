@@ -1,6 +1,8 @@
 //! `corefgym._core`: conversions between Python and the Rust library. Settings and scores cross as
 //! JSON, and the Python package around this module gives them their signatures.
 
+#![allow(missing_debug_implementations, reason = "only Python sees these types")]
+
 mod background;
 mod benchmark;
 mod command;
@@ -52,6 +54,15 @@ mod _core {
     use crate::text::{parse, read_texts, resolve, rewrite};
     #[pymodule_export]
     use crate::vector::VectorEnv;
+
+    /// A mistake in `COREFGYM_SIMD` fails the import, as it would otherwise only slow everything.
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        let name = corefgym_common::simd::name();
+        let name =
+            name.map_err(|error| pyo3::exceptions::PyValueError::new_err(error.to_string()))?;
+        pyo3::types::PyModuleMethods::add(module, "INSTRUCTION_SET", name)
+    }
 
     #[pymodule_export]
     const MIN_CONFIDENCE: f32 = corefgym::resolver::MIN_CONFIDENCE;

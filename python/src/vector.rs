@@ -107,7 +107,7 @@ impl VectorEnv {
 
     fn __getstate__(&self) -> Result<Vec<u8>> {
         Ok(each!(&self.inner, batch => {
-            postcard::to_stdvec(&Vec::from_iter(batch.envs().iter().map(IndexedEnv::snapshot)))
+            postcard::to_vec(&Vec::from_iter(batch.envs().iter().map(IndexedEnv::snapshot)))
         })?)
     }
 

@@ -24,7 +24,7 @@ impl TaskName {
         let kind = match agent {
             AgentName::Learner(kind) => kind,
             _ if !self.agents().any(|it| it == agent) => return Err(wrong_agent()),
-            AgentName::Lru => AgentKind::Sarsa,
+            AgentName::Lru => Overrides::parse::<AgentConfig>(changes.toml.unwrap_or(""))?.1.agent,
             _ if changes.gamma.is_some() => {
                 return Err(Error::NoSetting { agent, setting: "discount" });
             }
@@ -82,6 +82,7 @@ impl TaskName {
                     "{OWN_STOP}{MULTICUT_TD}\nsearch = {{ width = {width}, depth = 2000, gamma = 1.0 }}"
                 )
             }
+            (_, PolicyGradient) => format!("{OWN_STOP}\npolicy_gradient.stop_fraction = 0.0"),
             _ => OWN_STOP.into(),
         }
     }
@@ -92,9 +93,10 @@ const OWN_STOP: &str = "stop.fixed.threshold = 0.0";
 
 /// A first link earns nothing unless an entity was remembered, so these agents must explore.
 const STREAM_TD: &str = "
+epochs = 40
 linear.alpha = { from = 0.3, to = 0.01, decay = 'exponential' }
 linear.epsilon = { from = 0.5, to = 0.02, decay = 'exponential' }
-linear.gamma = 0.9
+linear.gamma = 0.85
 linear.lambda = 0.0";
 
 const STREAM_FITTED: &str = "
@@ -109,4 +111,9 @@ linear.gamma = 1.0";
 
 const MULTICUT_FITTED: &str = "
 epochs = 4
-fitted = { gamma = 1.0, persistence = 0.0, alternatives = 2.0, decay = 0.3, regressor.linear = {} }";
+[fitted]
+gamma = 1.0
+persistence = 0.0
+alternatives = 2.0
+decay = 0.3
+regressor.linear = {}";

@@ -90,6 +90,7 @@ impl AgentConfig {
             epochs: match agent {
                 AgentKind::FittedQ => 3,
                 AgentKind::Perceptron | AgentKind::Pairwise => 5,
+                AgentKind::PolicyGradient => 8,
                 _ => 20,
             },
             stop: Stopping::Tune(StopKind::Threshold),
@@ -97,7 +98,8 @@ impl AgentConfig {
             linear: TdParams::default(),
             fitted: FittedParams::default(),
             perceptron: PerceptronParams::default(),
-            policy_gradient: is_gradient.then(PolicyGradientParams::default),
+            policy_gradient: is_gradient
+                .then(|| PolicyGradientParams { stop_fraction: 0.5, ..Default::default() }),
             search: (agent == AgentKind::Search).then(SearchParams::default),
         }
     }

@@ -106,7 +106,10 @@ impl<R: Regressor> FittedAgent<R> {
         let reward = earns.then(|| Arc::new(STOP_TREE.fit(&stops, None, 0)));
         let reward = reward.or(self.q.stop.reward().cloned());
         let gamma = self.params.gamma as f32;
-        let future = self.lstd.solve().map(|weights| weights.iter().map(|it| gamma * it).collect());
+        let future = self
+            .lstd
+            .solve(&self.space)
+            .map(|weights| weights.iter().map(|it| gamma * it).collect());
         self.q.stop = StopValue::new(reward, future);
         self.refit(epoch, rng.random(), &mut stats)?;
         Ok(stats)

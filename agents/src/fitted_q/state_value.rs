@@ -1,5 +1,6 @@
 //! The value of a state, by least-squares temporal differences: LSTD(λ) (Boyan, 2002).
 
+use corefgym_env::FeatureSpace;
 use corefgym_learn::linear::LinearSystem;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,10 @@ const LAMBDA: f64 = 0.9;
 
 /// Keeps the system solvable when a feature is constant, or repeats others.
 const RIDGE: f64 = 1e-7;
+
+/// `CorefEnv`'s state says little of the links that are left, so a closer fit would only add its
+/// errors to every target.
+const COREF_RIDGE: f64 = 0.03;
 
 /// The equations whose solution is the weights of V, summed over some steps.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,7 +43,8 @@ impl Lstd {
     }
 
     /// The weights, if any step has been added.
-    pub fn solve(&self) -> Option<Vec<f32>> {
-        Some(self.system.solve(RIDGE)).filter(|weights| !weights.is_empty())
+    pub fn solve(&self, space: &FeatureSpace) -> Option<Vec<f32>> {
+        let ridge = if space.schema().is_some() { COREF_RIDGE } else { RIDGE };
+        Some(self.system.solve(ridge)).filter(|weights| !weights.is_empty())
     }
 }

@@ -180,7 +180,7 @@ impl Entry<'_> {
     }
 
     fn matches(&self, content: &[u8]) -> bool {
-        format!("{:x}", Sha256::digest(content)) == self.sha256
+        checksum(content) == self.sha256
     }
 }
 
@@ -196,6 +196,11 @@ fn entries<'a>(manifest: &'a str, dataset: &Dataset) -> Vec<Entry<'a>> {
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> FetchError {
     move |cause| FetchError::Write { path: path.into(), cause }
+}
+
+/// SHA-256, in hexadecimal.
+fn checksum(content: &[u8]) -> String {
+    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

@@ -34,14 +34,14 @@ pub(super) struct Extent {
     pub last: Place,
     pub size: u32,
     /// The start and end of each run of words.
-    runs: SmallVec<[(u32, u32); 2]>,
+    runs: SmallVec<(u32, u32), 2>,
     empty: Vec<Place>,
 }
 
 impl Extent {
     /// A mention's nodes. Without `with_empty` they are its words, if it has any.
     pub fn of(document: &Document, mention: &Mention, with_empty: bool) -> Option<Self> {
-        let mut runs: SmallVec<[(u32, u32); 2]> = SmallVec::new();
+        let mut runs: SmallVec<(u32, u32), 2> = SmallVec::new();
         for piece in mention.pieces() {
             let (start, end) = (piece.start().position(), piece.end().end());
             match runs.last_mut() {

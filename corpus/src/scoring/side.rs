@@ -26,7 +26,7 @@ pub(super) struct Scored<'a> {
     /// For a zero, its sentence's first word and its head's DEPS.
     pub zero: Option<(u32, &'a str)>,
     /// Its clusters, ascending. There are several only under a reference scorer's rules.
-    pub clusters: SmallVec<[u32; 2]>,
+    pub clusters: SmallVec<u32, 2>,
 }
 
 impl Scored<'_> {
@@ -106,7 +106,7 @@ fn scored_mentions<'a>(
             let sentence = document.sentences.get(document.sentence_of(document.host_word(node)));
             (sentence.map_or(0, |it| it.words.start), document.row(node).deps.as_str())
         });
-        let clusters = SmallVec::from_slice(&[mention.entity]);
+        let clusters = SmallVec::from([mention.entity]);
         Some(Scored { extent, head, minimal: mention.minimal.clone(), zero, clusters })
     };
     document.mentions.iter().filter_map(scored).collect()

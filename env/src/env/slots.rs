@@ -72,6 +72,9 @@ pub struct ActionQueue {
     heap: BinaryHeap<Rank>,
 }
 
+/// An action with its slot and its value.
+type InSlot<A> = (Slot, Valued<A>);
+
 impl ActionQueue {
     /// The first action of greatest value. `evaluate` is given some slots and their actions, and
     /// appends a value for each.
@@ -79,7 +82,7 @@ impl ActionQueue {
         &mut self,
         env: &E,
         mut evaluate: impl FnMut(&[Slot], &[E::Action], &mut Vec<f32>) -> Result<(), Error>,
-    ) -> Result<Option<(Slot, Valued<E::Action>)>, Error> {
+    ) -> Result<Option<InSlot<E::Action>>, Error> {
         let (mut listed, mut values, mut unzipped) =
             (Vec::new(), Vec::new(), (Vec::new(), Vec::new()));
         let mut rank = |listed: &[(Slot, E::Action)], ranks: &mut Vec<Rank>| {

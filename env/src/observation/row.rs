@@ -1,6 +1,6 @@
 //! What an agent sees of one merge.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::vector_kernels::rows::layout::{FIXED_ONE, PIECE};
 use crate::{Action, Schema, Slot};
@@ -65,7 +65,8 @@ impl Row<'_> {
         if self.parts[1].is_empty() {
             return self.schema.expander.write(self.parts[0], out);
         }
-        let mut packed: SmallVec<[u8; 256]> = smallvec![0; self.schema.part_offsets().1];
+        let mut packed = SmallVec::<u8, 256>::new();
+        packed.resize(self.schema.part_offsets().1, 0);
         self.write_packed(&mut packed);
         self.schema.expander.write(&packed, out);
     }

@@ -12,7 +12,7 @@ use crate::coref::dynamics::partition::{Partition, Roots};
 use crate::instance::gold::Gold;
 
 /// `(entity, shared items)`, by entity.
-pub(crate) type Shares = SmallVec<[(u32, u32); 4]>;
+pub(crate) type Shares = SmallVec<(u32, u32), 4>;
 
 #[derive(Clone)]
 pub(crate) struct IncrementalContingency {

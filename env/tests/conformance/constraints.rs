@@ -55,7 +55,7 @@ proptest! {
             prop_assert_eq!(env.is_terminated(), expected.is_empty());
             prop_assert_eq!(env.state().cannot_link, Vec::from_iter(barred.iter().copied()));
 
-            let stored = postcard::to_stdvec(&(&instance, env.state())).unwrap();
+            let stored = postcard::to_vec(&(&instance, env.state())).unwrap();
             let (copy, state): (Instance, State) = postcard::from_bytes(&stored).unwrap();
             let mut restored = CorefEnv::new(rules(true), &copy);
             restored.restore(&state).unwrap();

@@ -31,7 +31,7 @@ impl Interner {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ids<T = u32> {
     signature: u128,
-    items: SmallVec<[T; 4]>,
+    items: SmallVec<T, 4>,
 }
 
 impl<T> Default for Ids<T> {
@@ -85,7 +85,7 @@ impl<T: Copy + Eq + Into<u32>> Ids<T> {
 
 impl<T: Copy + Into<u32>> FromIterator<T> for Ids<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let items: SmallVec<[T; 4]> = items.into_iter().collect();
+        let items: SmallVec<T, 4> = items.into_iter().collect();
         Self { signature: items.iter().fold(0, |bits, &item| bits | bit(item)), items }
     }
 }

@@ -84,7 +84,7 @@ fn a_custom_feature_is_recorded_and_can_be_restored() {
 
 #[test]
 fn configurations_survive_storage_and_bad_ones_are_refused() {
-    let stored = postcard::to_stdvec(&sparse()).unwrap();
+    let stored = postcard::to_vec(&sparse()).unwrap();
     assert_eq!(postcard::from_bytes::<FeatureConfig>(&stored).unwrap(), sparse());
     let partial = r#"{"candidates": {"sparse": {"nearest": 1, "compatible": 0, "matches": 1}}}"#;
     assert_eq!(serde_json::from_str::<FeatureConfig>(partial).unwrap(), sparse());

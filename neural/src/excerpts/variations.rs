@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use corefgym_common::Rng;
-use corefgym_corpus::{Document, Mention, Word};
+use corefgym_corpus::{Document, Mention, Sentence, Word};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -13,6 +13,7 @@ use crate::names::is_person_noun;
 const LOWER_CASE: f32 = 0.2;
 const UPPER_CASE: f32 = 0.04;
 const SINGULAR_THEY: f32 = 0.15;
+const DUMMY_IT: f32 = 0.1;
 const TITLE: f32 = 0.3;
 const DEFINED_TERM: f32 = 0.2;
 
@@ -22,6 +23,9 @@ pub(super) fn vary(excerpt: &mut Document, roles: &[String], rng: &mut Rng) {
         use_singular_they(excerpt);
     } else if rng.random::<f32>() < TITLE {
         use_title(excerpt, rng);
+    }
+    if rng.random::<f32>() < DUMMY_IT {
+        add_dummy_it(excerpt, rng);
     }
     let case = rng.random::<f32>();
     if case < LOWER_CASE {
@@ -40,6 +44,17 @@ pub(super) fn roles(document: &Document) -> Vec<String> {
         .iter()
         .filter(|it| it.upos == "NOUN" && it.lemma.is_ascii() && is_person_noun(&it.lemma));
     nouns.map(|it| it.lemma[..1].to_uppercase() + &it.lemma[1..]).collect()
+}
+
+/// Ends the excerpt with a remark on the weather or the hour, whose *it* refers to nothing.
+fn add_dummy_it(excerpt: &mut Document, rng: &mut Rng) {
+    let verb = ["was", "is", "was still", "had been", "will be"][rng.random_range(0..5)];
+    let state =
+        ["raining", "snowing", "sunny", "windy", "late", "midnight"][rng.random_range(0..6)];
+    let start = excerpt.words.len() as u32;
+    excerpt.words.extend(format!("It {verb} {state} .").split(' ').map(Word::new));
+    let last = excerpt.sentences[excerpt.sentences.len() - 1].clone();
+    excerpt.sentences.push(Sentence { words: start..excerpt.words.len() as u32, ..last });
 }
 
 /// Calls the first *he* or *she* by a title and a surname, as novels do.
@@ -126,7 +141,7 @@ fn replace(excerpt: &mut Document, old: Range<u32>, forms: &[&str]) {
     }
     excerpt.sentences.iter_mut().for_each(|it| it.words = moved_span(it.words.clone()));
     excerpt.words.iter_mut().for_each(|it| it.parent = it.parent.map(|at| moved(at, end - 1)));
-    let words = forms.iter().map(|&form| Word { form: form.into(), ..Word::default() });
+    let words = forms.iter().map(|&form| Word::new(form));
     excerpt.words.splice(old.start as usize..old.end as usize, words);
 }
 
@@ -162,5 +177,53 @@ fn use_singular_they(excerpt: &mut Document) {
                 (_, lemma) => lemma.into(),
             };
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use corefgym_common::seeded;
+
+    use super::*;
+
+    /// *Ada Lee saw Acme . She left Acme .*, with its two entities.
+    fn excerpt() -> Document {
+        let word = |form: &str| {
+            let is_name = form.starts_with(['A', 'L']);
+            let (upos, xpos) = if is_name { ("PROPN", "NNP") } else { ("X", "XX") };
+            Word { upos: upos.into(), xpos: xpos.into(), ..Word::new(form) }
+        };
+        let mention = |(span, entity): (Range<u32>, u32)| Mention {
+            entity,
+            ..Mention::new(span.clone(), span.start)
+        };
+        Document {
+            words: "Ada Lee saw Acme . She left Acme .".split(' ').map(word).collect(),
+            sentences: vec![Sentence::new(0..5), Sentence::new(5..9)],
+            mentions: [(0..2, 0), (3..4, 1), (5..6, 0), (7..8, 1)].map(mention).into(),
+            ..Document::default()
+        }
+    }
+
+    fn phrases(excerpt: &Document, entity: u32) -> Vec<&str> {
+        assert_eq!(excerpt.sentences[0].words.end, excerpt.sentences[1].words.start);
+        assert_eq!(excerpt.sentences[1].words.end as usize, excerpt.words.len());
+        let own = excerpt.mentions.iter().filter(|it| it.entity == entity);
+        own.map(|it| excerpt.words[it.head as usize].form.as_str()).collect()
+    }
+
+    #[test]
+    fn rewording_keeps_each_mention_on_its_entity() {
+        let mut defined = 0;
+        for seed in 0..20 {
+            let (mut excerpt, mut rng) = (excerpt(), seeded(seed, 0));
+            use_defined_term(&mut excerpt, "Buyer", &mut rng);
+            use_title(&mut excerpt, &mut rng);
+            assert_eq!(phrases(&excerpt, 0), ["Lee", "She"]);
+            let company = phrases(&excerpt, 1);
+            assert!(company.ends_with(&["Buyer", "Buyer"]), "{company:?}");
+            defined += usize::from(company[0] == "Acme");
+        }
+        assert!(0 < defined && defined < 20);
     }
 }

@@ -118,7 +118,7 @@ pub struct Node<'a> {
     pub left: Side<'a>,
     pub right: Side<'a>,
     /// δ
-    pub links: SmallVec<[Atom; MAX_LINKS]>,
+    pub links: SmallVec<Atom, MAX_LINKS>,
     /// σ: the determiner or possessor.
     pub determiner: &'a Token,
     /// The `case` or `mark` dependent.
@@ -306,7 +306,7 @@ impl<'a> State<'a> {
         pair: usize,
         action: Action,
         relations: &[Relation],
-    ) -> SmallVec<[(usize, usize); 7]> {
+    ) -> SmallVec<(usize, usize), 7> {
         let words = [pair, self.next[pair]];
         let (before, after) = (self.previous[pair], self.next[words[1]]);
         let (first, last) = if let Some((side, relation)) = action.attachment() {

@@ -75,8 +75,11 @@ impl OldLearner {
     }
 }
 
-/// Version 1 named a merge by an item of each cluster, so finding its slot takes a replay.
-fn by_slot(instance: &Instance, visits: Vec<(Vec<[u32; 2]>, Option<[u32; 2]>)>) -> Vec<Visit> {
+/// Version 1 named a merge by an item of each cluster.
+type Items = [u32; 2];
+
+/// Finding the slot of such a merge takes a replay.
+fn by_slot(instance: &Instance, visits: Vec<(Vec<Items>, Option<Items>)>) -> Vec<Visit> {
     let mut env = CorefEnv::new(Rules::default(), &instance.without_gold());
     let visit = |(untaken, taken): (Vec<_>, Option<_>)| {
         let find = |items: [u32; 2]| {

@@ -40,7 +40,7 @@ fn fetch(folder: &Path, answer: fn(usize) -> String) -> (Result<PathBuf, FetchEr
             }
         }
     });
-    let facts = format!("{}\t{:x}", CONTENT.len(), Sha256::digest(CONTENT));
+    let facts = format!("{}\t{}", CONTENT.len(), checksum(CONTENT.as_bytes()));
     let manifest = format!("gum/train/a\tdep/a\t{facts}\ngum/dev/b\tdep/b\t{facts}\n");
     let patience = Patience { backoff: Duration::from_millis(1), silence: SILENCE };
     let fetcher = Fetcher { patience, variable: |_| None, ..Fetcher::new(folder).mirror(&mirror) };

@@ -60,10 +60,11 @@ impl MulticutInstance {
     /// The [optimum](Self::optimum) where that can be worked out, and otherwise the best of a few
     /// runs of simulated annealing. It is always the same for one instance.
     pub fn best_known(&self) -> Clustering {
-        self.optimum().unwrap_or_else(|_| {
-            let runs = (0..RESTARTS).map(|seed| self.anneal(seed));
-            runs.max_by_key(|run| run.0).map(|run| run.1).unwrap_or_default()
-        })
+        self.optimum().unwrap_or_else(|_| self.annealed().1)
+    }
+
+    fn annealed(&self) -> (i64, Clustering) {
+        (0..RESTARTS).map(|seed| self.anneal(seed)).max_by_key(|run| run.0).unwrap_or_default()
     }
 
     /// Moves single items by the Metropolis rule as the temperature falls. It returns the weight
@@ -80,7 +81,7 @@ impl MulticutInstance {
         let mut best = (score, labels.clone());
 
         // An item's weight with a cluster varies about as the square root of the items.
-        let hottest = 0.5 * (items as f32).sqrt() / UNIT;
+        let hottest = (2.0 + 0.5 * (items as f32).sqrt()) / UNIT;
         for sweep in 0..SWEEPS {
             let temperature = hottest * (1.0 - sweep as f32 / SWEEPS as f32);
             for item in 0..items {
@@ -110,7 +111,7 @@ mod tests {
     #[test]
     fn annealing_finds_the_optimum_of_small_instances() {
         for instance in MulticutInstance::generate_many(12, 10, 0).unwrap() {
-            let (score, clusters) = instance.anneal(0);
+            let (score, clusters) = instance.annealed();
             let optimum = instance.weight_inside(&instance.optimum().unwrap());
             assert_eq!(
                 [score as f64 * f64::from(UNIT), instance.weight_inside(&clusters)],

@@ -153,7 +153,7 @@ impl<S: Simd> Scan<'_, S> {
     ) {
         let (simd, stride) = (self.simd, PIECE * self.planes.len());
         self.scratch.rows.resize(LANES * stride, 0);
-        let mut batch = SmallVec::<[Row<'r>; LANES]>::new();
+        let mut batch = SmallVec::<Row<'r>, LANES>::new();
         loop {
             batch.clear();
             batch.extend(rows.by_ref().take(LANES));

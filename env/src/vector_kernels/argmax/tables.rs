@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u8x64, u32x16};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Schema;
 use crate::observation::row::FIXED_STEP;
@@ -149,7 +149,8 @@ impl Plan {
             let (sums, slopes) = (std::slice::from_ref(sums), std::slice::from_ref(slopes));
             work(Kernel { is_mixed: &[true], sums, slopes, base }, &mut [blank])
         } else {
-            let mut planes: SmallVec<[_; 4]> = smallvec![blank; self.pieces()];
+            let mut planes = SmallVec::<_, 4>::new();
+            planes.resize(self.pieces(), blank);
             work(Kernel { is_mixed: &self.is_mixed, sums, slopes, base }, &mut planes)
         }
     }

@@ -83,7 +83,7 @@ impl TopK {
             floor = dropped.rank;
             merges.truncate(RESERVE * k);
         }
-        self.known = Some((floor, dynamics.fingerprint)).filter(|_| k > 0);
+        self.known = (k > 0).then_some((floor, dynamics.fingerprint));
         merges.len() >= k
     }
 }

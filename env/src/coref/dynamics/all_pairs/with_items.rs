@@ -67,7 +67,7 @@ impl Union<'_> {
         run: &mut [u8],
         spare: &mut Spare<Buffer>,
     ) -> Option<Arc<Buffer>> {
-        let (mut stored, mut members) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 16]>::new());
+        let (mut stored, mut members) = (SmallVec::<_, 2>::new(), SmallVec::<_, 16>::new());
         for (&id, part) in self.ids.iter().zip(self.parts) {
             if let Some(Merged { totals: Some(totals), size, .. }) = part {
                 stored.push((bytemuck::cast_slice(totals), bits(*size)));
