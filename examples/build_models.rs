@@ -14,7 +14,8 @@ use corefgym::{neural, syntax};
 use rayon::prelude::*;
 
 /// The pair-share reward means the same in a sentence and in a book, as a change in CoNLL score does
-/// not. CoNLL F1 gains from a merge that is right 3 times in 10, which is the threshold. Excerpts show
+/// not. The threshold lets in a merge that is right one time in three: lower suits GUM, and
+/// higher suits stories and talk. Excerpts show
 /// the scorer each sentence twice, so it needs fewer epochs. Fewer candidates than the default are
 /// faster, and about as accurate on dev. Boosted trees are as good as SARSA on GUM, and worse on short texts.
 const SETTINGS: &str = "
@@ -28,7 +29,7 @@ env.singletons = 'drop'
 features.candidates.sparse.nearest = 12
 networks.least_chance = 0.005
 networks.linker = { hidden = [96, 32], epochs = 2, rate = 0.003, weight_decay = 0.3, dropout = 0.45 }
-stop.fixed.threshold = -0.4";
+stop.fixed.threshold = -0.3";
 
 /// The paper's features that tell the networks nothing beyond their sparse features.
 const REDUNDANT_FEATURES: &str = "AlwaysCompatible BothEmbedded BothPronouns BothProperNouns \

@@ -32,6 +32,8 @@ pub(crate) struct Profile {
     is_plural: Option<bool>,
     /// For *I* outside quotations: who says it.
     speaker: Option<u32>,
+    /// For a thing that is *my* something, outside quotations: who says so.
+    owner: Option<u32>,
     /// For a name, in a document with a [`Cast`]: its character.
     character: Option<u32>,
     /// For a person's name, in any other document: its index in the [`NameTable`].
@@ -51,6 +53,7 @@ impl Profile {
             || differ(self.is_animate, other.is_animate)
             || differ(self.is_plural, other.is_plural)
             || differ(self.speaker, other.speaker)
+            || differ(self.owner, other.owner)
             || differ(self.character, other.character)
             || self.name.zip(other.name).is_some_and(names_differ)
     }
@@ -78,6 +81,7 @@ impl<'a> Constraints<'a> {
                 .extend(subject.filter(|it| uses[&it.head_noun] <= RARE).map(|it| it.index));
             nearby.items.extend(one_of_several(before, later));
             nearby.items.extend(contrasting(words, before, later));
+            nearby.items.extend(possessed(words, before, later));
             nearby.close();
         }
         let profiles = mentions.iter().map(|mention| profile(document, cast, mention)).collect();
@@ -142,16 +146,20 @@ fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties)
         || name.is_some() && person > 0.9 && !is_named_thing;
     let is_thing = is_named_thing || !mention.is_pronoun() && is_plain && person + animal < 0.02;
     let is_plural = mention.number == Number::Plural && is_plain;
-    let is_own_i = mention.pronoun == Some(Pronoun::I) && !mention.quoted && words.has_speakers;
+    let speaker = (!mention.quoted && words.has_speakers).then_some(mention.voice);
+    let is_i = mention.pronoun == Some(Pronoun::I);
+    let is_mine =
+        !mention.is_pronoun() && person < 0.5 && is_one_of!(words[mention.span.start].form, "my");
     Profile {
         is_feminine: gender.map(|it| it == Gender::Feminine),
-        is_animate: (is_person || is_thing).then_some(is_person),
+        is_animate: (is_person || is_i || is_thing).then_some(is_person || is_i),
         is_plural: match mention.pronoun {
             Some(Pronoun::They) => None,
             Some(Pronoun::I) => Some(false),
             _ => (is_person || is_plural).then_some(!is_person),
         },
-        speaker: is_own_i.then_some(mention.voice),
+        speaker: speaker.filter(|_| is_i),
+        owner: speaker.filter(|_| is_mine),
         character: character.map(|it| it.id),
         name: document.names.ids[index as usize]
             .filter(|_| cast.is_none() && is_plain && person > 0.5),
@@ -173,6 +181,15 @@ fn subject_of_object<'a>(
     // A first conjunct heads two mentions, of which the whole coordination comes first.
     let subject = before.iter().find(|it| it.span.head == subject)?;
     (control < Control::Adjunct).then_some(subject)
+}
+
+/// The phrase that a possessive pronoun starts: *your brother* for *your*.
+fn possessed(words: &Words, before: &[Properties], owner: &Properties) -> Option<u32> {
+    let head = &words[owner.span.head];
+    let noun =
+        head.parent.filter(|_| owner.is_pronoun() && is_one_of!(head.relation, "nmod:poss"))?;
+    // *She is her own boss.*
+    before.iter().rfind(|it| it.span.head == noun && it.predicate_of.is_none()).map(|it| it.index)
 }
 
 /// For *they*, the people of a sentence just before it that has several: *Ann met Bob. They left.*

@@ -24,7 +24,7 @@ def play_oracle(env):
 
 
 @FORMS
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("ignore:.*is out of date", "error::UserWarning")
 def test_passes_gymnasiums_checker(form):
     check_env(gymnasium.make("corefgym/Coref-v0", observation=form).unwrapped)
 

@@ -39,8 +39,8 @@ def test_torchrl_wraps_the_vector_environment(task, mode):
     env = torchrl.GymWrapper(make(), categorical_action_encoding=True)
     torchrl.check_env_specs(env)
 
-    def first_legal(step):
-        return step.set("action", step["mask"].int().argmax(-1))
+    def first_legal(tensordict):
+        return tensordict.set("action", tensordict["mask"].int().argmax(-1))
 
     env.set_seed(0)
     rollout = env.rollout(50, first_legal, break_when_any_done=False)

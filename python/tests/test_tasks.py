@@ -152,15 +152,15 @@ def test_nodes_show_sizes_and_the_means_of_your_own_vectors(data):
     env = make("Coref-v1", data=instance, strict=True)
     env.reset()
     env.merge(9, 2)
-    seen = env.merge(9, 30)[0]
+    seen = env.merge(9, 20)[0]
     assert env.node_names == ("size", *instance.item_feature_names)
     assert env.node_names[-2:] == ("x", "y")
-    assert seen["changed"].nonzero()[0].tolist() == [2, 30]
-    assert seen["labels"][[2, 9, 30]].tolist() == [2, 2, 2]
-    assert seen["nodes"][[2, 9, 30], 0].tolist() == [3, 0, 0]
-    assert np.allclose(seen["nodes"][2, 1:], instance.item_features[[2, 9, 30]].mean(0), atol=1e-5)
-    assert np.allclose(seen["nodes"][2, -2:], vectors[[2, 9, 30]].mean(0), atol=1e-5)
-    for items in [(2, 30), (0, -1), (0, 10**6)]:
+    assert seen["changed"].nonzero()[0].tolist() == [2, 20]
+    assert seen["labels"][[2, 9, 20]].tolist() == [2, 2, 2]
+    assert seen["nodes"][[2, 9, 20], 0].tolist() == [3, 0, 0]
+    assert np.allclose(seen["nodes"][2, 1:], instance.item_features[[2, 9, 20]].mean(0), atol=1e-5)
+    assert np.allclose(seen["nodes"][2, -2:], vectors[[2, 9, 20]].mean(0), atol=1e-5)
+    for items in [(2, 20), (0, -1), (0, 10**6)]:
         with pytest.raises(ValueError, match="illegal"):
             env.merge(*items)
 

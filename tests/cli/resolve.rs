@@ -114,10 +114,8 @@ fn json_and_conllu_have_names_types_and_confidences() {
     let confidence = &entity["confidences"][1];
     let expected = json!({"start": 13, "end": 16, "text": "her", "replacement": "Zoë Lee's", "entity": 0, "confidence": confidence});
     assert_eq!(*edit, expected);
-    let label = format!(
-        "(e1-person-1-confidence:{:.2},name:Zoë%20Lee)",
-        confidence.as_f64().unwrap()
-    );
+    let label =
+        format!("(e1-person-1-confidence:{:.2},name:Zoë%20Lee)", confidence.as_f64().unwrap());
     let conllu = folder.ok("resolve a.txt --format conllu");
     assert!(conllu.contains(&label), "{conllu}");
 }
