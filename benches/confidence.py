@@ -20,7 +20,11 @@ def links(document: corefgym.Document) -> list[tuple[float, bool]]:
     gold = list(zip(text.mentions, text.heads, document.labels, strict=True))
 
     def entity(span: tuple[int, int]) -> int | None:
-        near = [(own == span, own[1], label) for own, head, label in gold if own[0] == span[0] and head < span[1]]
+        near = [
+            (own == span, own[1], label)
+            for own, head, label in gold
+            if own[0] == span[0] and head < span[1]
+        ]
         return max(near)[2] if near else None
 
     sentences = [text.words[start:end] for start, end in text.sentences]

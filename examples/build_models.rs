@@ -29,7 +29,7 @@ env.singletons = 'drop'
 features.candidates.sparse.nearest = 12
 networks.least_chance = 0.005
 networks.linker = { hidden = [96, 32], epochs = 2, rate = 0.003, weight_decay = 0.3, dropout = 0.45 }
-stop.fixed.threshold = -0.3";
+stop.fixed.threshold = -0.32";
 
 /// The paper's features that tell the networks nothing beyond their sparse features.
 const REDUNDANT_FEATURES: &str = "AlwaysCompatible BothEmbedded BothPronouns BothProperNouns \

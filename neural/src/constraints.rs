@@ -54,6 +54,7 @@ impl Profile {
             || differ(self.is_plural, other.is_plural)
             || differ(self.speaker, other.speaker)
             || differ(self.owner, other.owner)
+            || self.owner.and(other.speaker).or(other.owner.and(self.speaker)).is_some()
             || differ(self.character, other.character)
             || self.name.zip(other.name).is_some_and(names_differ)
     }
@@ -149,10 +150,10 @@ fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties)
     let speaker = (!mention.quoted && words.has_speakers).then_some(mention.voice);
     let is_i = mention.pronoun == Some(Pronoun::I);
     let is_mine =
-        !mention.is_pronoun() && person < 0.5 && is_one_of!(words[mention.span.start].form, "my");
+        !mention.is_pronoun() && person < 0.1 && is_one_of!(words[mention.span.start].form, "my");
     Profile {
         is_feminine: gender.map(|it| it == Gender::Feminine),
-        is_animate: (is_person || is_i || is_thing).then_some(is_person || is_i),
+        is_animate: (is_person || is_thing).then_some(is_person),
         is_plural: match mention.pronoun {
             Some(Pronoun::They) => None,
             Some(Pronoun::I) => Some(false),
@@ -188,7 +189,11 @@ fn possessed(words: &Words, before: &[Properties], owner: &Properties) -> Option
     let head = &words[owner.span.head];
     let noun =
         head.parent.filter(|_| owner.is_pronoun() && is_one_of!(head.relation, "nmod:poss"))?;
-    // *She is her own boss.*
+    // *Your Majesty* is you, and in *she is her own boss* the boss is she.
+    if is_one_of!(words[noun].form, "majesty" "highness" "excellency" "grace" "honour" "honor" "lordship" "ladyship" "self")
+    {
+        return None;
+    }
     before.iter().rfind(|it| it.span.head == noun && it.predicate_of.is_none()).map(|it| it.index)
 }
 

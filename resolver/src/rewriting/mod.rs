@@ -13,7 +13,9 @@ use crate::Resolution;
 use crate::naming::{Entity, Phrase};
 
 /// The confidence that a pronoun's link needs before it is replaced, unless another is given.
-pub const MIN_CONFIDENCE: f32 = 0.75;
+pub const MIN_CONFIDENCE: f32 = 0.65;
+/// A quotation is someone's own words, so a pronoun in one needs that confidence to this power.
+const QUOTED_POWER: f32 = 0.1;
 /// A phrase of more words would make its sentence harder to read than the pronoun does.
 const LONGEST_PHRASE: usize = 16;
 /// Words whose meaning depends on who says them.
@@ -119,7 +121,9 @@ impl<'a> Rewriter<'a> {
             let Some(phrase) = phrase else { continue };
             for (words, confidence) in &entity.mentions {
                 let word = words.start;
-                if words.len() > 1 || *confidence < min_confidence || phrase.words.contains(&word) {
+                let needed =
+                    min_confidence.powf(if voices.is_quoted(word) { QUOTED_POWER } else { 1.0 });
+                if words.len() > 1 || *confidence < needed || phrase.words.contains(&word) {
                     continue;
                 }
                 let Some(pronoun) = Pronoun::at(document, word) else { continue };
@@ -193,6 +197,17 @@ impl<'a> Voices<'a> {
     fn of(document: &'a Document) -> Self {
         let marks = (0..).zip(&document.words).filter(|(_, it)| it.xpos == "``" || it.xpos == "''");
         Self { document, quotation_marks: marks.map(|it| it.0).collect() }
+    }
+
+    /// Whether the last quotation mark of a word's paragraph before it is an opening one.
+    fn is_quoted(&self, word: u32) -> bool {
+        let paragraph =
+            |word: u32| self.document.sentences[self.document.sentence_of(word)].paragraph;
+        let before =
+            &self.quotation_marks[..self.quotation_marks.partition_point(|&mark| mark < word)];
+        before.last().is_some_and(|&mark| {
+            self.document.words[mark as usize].xpos == "``" && paragraph(mark) == paragraph(word)
+        })
     }
 
     /// Whether a phrase would mean at `word` what it means in its own place. "My sister" does not
