@@ -2,9 +2,9 @@
 
     python benches/confidence.py gum:dev
 
-It gets the corpus's words and sentences. A link is right if its mention and the one before it in its
-entity are gold mentions of one entity. A span stands for the gold mention with the same words or,
-failing that, for the longest one that starts with it and has its head inside it.
+It gets the corpus's words and sentences. A link is right if its mention and the one before it in
+its entity are gold mentions of one entity. A span stands for the gold mention with the same words
+or, failing that, for the longest one that starts with it and has its head inside it.
 """
 
 import argparse
