@@ -212,6 +212,7 @@ fn the_shipped_model_keeps_its_score_on_gum() {
     reparsed.iter_mut().for_each(|document| corefgym::syntax::Parser::english().annotate(document));
     let scoring = Scoring { matching: corpus::Matching::Head, ..Scoring::default() };
     assert!(
-        corpus::score(&key, &predictions(&model, &reparsed), scoring).unwrap().total.conll() > 0.665
+        corpus::score(&key, &predictions(&model, &reparsed), scoring).unwrap().total.conll()
+            > 0.665
     );
 }
