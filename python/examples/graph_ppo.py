@@ -26,6 +26,8 @@ LEARNING_RATE, CLIP, ENTROPY_BONUS = 3e-3, 0.2, 0.01
 # A link's own reward says nearly all there is to know of it. The other tasks pay later.
 GAMMA_AND_LAMBDA = {"Coref-v1": (0.5, 0.5), "CorefTerminal-v0": (1.0, 1.0)}
 OTHERWISE = (1.0, 0.8)
+# The change in the score itself teaches where to stop better than the default reward does.
+REWARDS = {"Coref-v1": {"reward": {"difference": "conll"}}}
 
 
 def encode(observation: dict[str, Any]) -> tuple[Tensor, Tensor, Tensor]:
@@ -162,7 +164,7 @@ def main() -> None:
 
     for seed in range(args.seeds):
         settings = {"candidates": args.candidates, "autoreset_mode": "SameStep", "threads": 1}
-        envs = gymnasium.make_vec(task, ENVS, data=data, **settings)
+        envs = gymnasium.make_vec(task, ENVS, data=data, **settings, **REWARDS.get(args.task, {}))
         model = train(envs, args.steps, *GAMMA_AND_LAMBDA.get(args.task, OTHERWISE), seed)
         labels = play(model, task, unseen, candidates=args.candidates)
         if items:
