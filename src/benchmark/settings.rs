@@ -1,6 +1,7 @@
 //! Each agent's settings on each task. They were chosen on GUM dev, and on multicut's test seed 1000.
 
 use super::names::listed;
+use super::tasks::multicut_training_instances;
 use super::{AgentName, Error, TaskName};
 use crate::agents::{AgentConfig, AgentKind, Overrides};
 
@@ -74,7 +75,10 @@ impl TaskName {
             (Self::CorefStream, Sarsa | QLambda | Search) => [OWN_STOP, STREAM_TD].concat(),
             (Self::CorefStream, FittedQ) => [OWN_STOP, STREAM_FITTED].concat(),
             (Self::Multicut(_), Sarsa | QLambda) => [OWN_STOP, MULTICUT_TD].concat(),
-            (Self::Multicut(_), FittedQ) => [OWN_STOP, MULTICUT_FITTED].concat(),
+            (Self::Multicut(items), FittedQ) => {
+                let batch = multicut_training_instances(items).div_ceil(5);
+                format!("{OWN_STOP}{MULTICUT_FITTED}\nbatch = {batch}")
+            }
             (Self::Multicut(items), Search) => {
                 // A rollout's cost grows with the cube of the items.
                 let width = if items <= 100 { 16 } else { 2 };
@@ -109,11 +113,12 @@ linear.alpha = { from = 0.5, to = 0.01, decay = 'exponential' }
 linear.epsilon = 0.05
 linear.gamma = 1.0";
 
+/// Ten small fits that remember the earlier policies. A few large ones swing from each to the next.
 const MULTICUT_FITTED: &str = "
-epochs = 4
+epochs = 2
 [fitted]
 gamma = 1.0
 persistence = 0.0
-alternatives = 2.0
-decay = 0.3
+alternatives = 1.0
+decay = 0.97
 regressor.linear = {}";

@@ -31,7 +31,9 @@ pub fn markdown_table(reports: &[Report]) -> String {
         table += &row(&format!("`{agent}`"), &|task| {
             let report = reports.iter().find(|it| it.task == task && it.agent == *agent);
             report.map_or_else(String::new, |Report { score, normalized, .. }| {
-                format!("{} ({:.2})", score.show(|it| task.shown(it), 1), normalized.mean)
+                // Adding 0 turns a rounded −0 into 0.
+                let normalized = (100.0 * normalized.mean).round() / 100.0 + 0.0;
+                format!("{} ({normalized:.2})", score.show(|it| task.shown(it), 1))
             })
         });
     }

@@ -20,8 +20,10 @@ const TRAINING_SEED: u64 = u64::MAX;
 /// Multicut's test instances.
 const TEST_INSTANCES: usize = 100;
 
-/// The items in all of multicut's training instances together, at most.
-const TRAINING_ITEMS: usize = 10_000;
+/// They have 10,000 items together, at most.
+pub(super) fn multicut_training_instances(items: usize) -> usize {
+    (10_000 / items.clamp(1, 10_000)).min(400)
+}
 
 /// A [`Task`] of the benchmark.
 pub trait BenchmarkTask: Task<Env: Trainable> {
@@ -91,7 +93,7 @@ impl Benchmark<Multicut> {
             allowed,
         )?;
         let test = MulticutInstance::generate_many(items, TEST_INSTANCES, test_seed)?;
-        let count = (TRAINING_ITEMS / items).min(400);
+        let count = multicut_training_instances(items);
         let train = MulticutInstance::generate_many(items, count, TRAINING_SEED)?;
         let task = Multicut::default();
         let baseline = evaluate_each(|| Ok(HeaviestMerge), &task, &test, 0)?;
