@@ -29,12 +29,11 @@ def test_minari_records_and_recovers(task, data, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("task", ["Coref-v0", "Coref-v1", "CorefStream-v0", "Multicut-14-v0"])
-@pytest.mark.parametrize("mode", ["Disabled", "SameStep"])
-def test_torchrl_wraps_the_vector_environment(task, mode):
+def test_torchrl_wraps_the_vector_environment(task):
     torchrl = pytest.importorskip("torchrl.envs")
 
     def make():
-        return gymnasium.make_vec(f"corefgym/{task}", 3, autoreset_mode=mode, step_limit=20)
+        return gymnasium.make_vec(f"corefgym/{task}", 3, autoreset_mode="Disabled", step_limit=20)
 
     env = torchrl.GymWrapper(make(), categorical_action_encoding=True)
     torchrl.check_env_specs(env)

@@ -114,11 +114,12 @@ linear.epsilon = 0.05
 linear.gamma = 1.0";
 
 /// Ten small fits that remember the earlier policies. A few large ones swing from each to the next.
+/// Going on past `Stop` shows that the last states are worth nothing.
 const MULTICUT_FITTED: &str = "
 epochs = 2
 [fitted]
 gamma = 1.0
-persistence = 0.0
+persistence = 0.5
 alternatives = 1.0
 decay = 0.97
 regressor.linear = {}";
