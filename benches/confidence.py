@@ -19,7 +19,8 @@ def links(document: corefgym.Document) -> list[tuple[float, bool]]:
     text = document.text
     gold = list(zip(text.mentions, text.heads, document.labels, strict=True))
 
-    def entity(span: tuple[int, int]) -> int | None:
+    def entity(span: tuple[int, int] | None) -> int | None:
+        assert span is not None, "the words were given"
         near = [
             (own == span, own[1], label)
             for own, head, label in gold

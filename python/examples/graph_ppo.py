@@ -27,7 +27,7 @@ LEARNING_RATE, CLIP, ENTROPY_BONUS = 3e-3, 0.2, 0.01
 GAMMA_AND_LAMBDA = {"Coref-v1": (0.5, 0.5), "CorefTerminal-v0": (1.0, 1.0)}
 OTHERWISE = (1.0, 0.8)
 # The change in the score itself teaches where to stop better than the default reward does.
-REWARDS = {"Coref-v1": {"reward": {"difference": "conll"}}}
+REWARDS: dict[str, dict[str, Any]] = {"Coref-v1": {"reward": {"difference": "conll"}}}
 
 
 def encode(observation: dict[str, Any]) -> tuple[Tensor, Tensor, Tensor]:

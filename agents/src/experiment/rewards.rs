@@ -1,6 +1,6 @@
 //! The rewards that a built-in agent cannot learn a useful policy from.
 //!
-//! With default settings on GUM, each of these scores below merging the mentions that share a head.
+//! Those that were tried on GUM scored little above merging equal heads at best, and most far below.
 
 use corefgym_env::{Metric, RewardSpec};
 
