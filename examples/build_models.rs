@@ -13,11 +13,12 @@ use corefgym::resolver::{Config, Hint, MentionSource, Scheme, Training, reparse}
 use corefgym::{neural, syntax};
 use rayon::prelude::*;
 
-/// The pair-share reward means the same in a sentence and in a book, as a change in CoNLL score does
-/// not. The threshold lets in a merge that is right one time in three: lower suits GUM, and
-/// higher suits stories and talk. Excerpts show
-/// the scorer each sentence twice, so it needs fewer epochs. Fewer candidates than the default are
-/// faster, and about as accurate on dev. Boosted trees are as good as SARSA on GUM, and worse on short texts.
+/// - Pair share means the same in a sentence and in a book, as a change in CoNLL score does not.
+/// - The threshold lets in a merge that is right one time in three. Lower suits GUM, and higher
+///   suits stories and talk.
+/// - Excerpts show the scorer each sentence twice, so it needs fewer epochs.
+/// - Fewer candidates than the default are faster, and about as accurate on dev.
+/// - Boosted trees are as good as SARSA on GUM, and worse on short texts.
 const SETTINGS: &str = "
 agent = 'sarsa'
 epochs = 12

@@ -20,7 +20,7 @@ const TRAINING_SEED: u64 = u64::MAX;
 /// Multicut's test instances.
 const TEST_INSTANCES: usize = 100;
 
-/// They have 10,000 items together, at most.
+/// How many training instances multicut has: up to 400, with 10,000 items together at most.
 pub(super) fn multicut_training_instances(items: usize) -> usize {
     (10_000 / items.clamp(1, 10_000)).min(400)
 }
