@@ -11,3 +11,10 @@ pub(crate) mod rows;
 const fn specializes<S: fearless_simd::Simd>() -> bool {
     !cfg!(target_arch = "x86_64") || size_of::<S::f32s>() > 16
 }
+
+/// The token for AVX2's own kernels, unless the instruction set is narrower or is AVX-512.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn only_avx2<S: fearless_simd::Simd>(simd: S) -> Option<fearless_simd::Avx2> {
+    simd.level().as_avx2().filter(|_| simd.level().as_avx512().is_none())
+}

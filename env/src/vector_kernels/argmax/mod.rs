@@ -5,6 +5,10 @@
 //! have gained more than a bound that the two sets of weights give, so the best listed merge is the
 //! true best while it clears the cutoff by that bound. When it does not, the scan is repeated.
 
+#[cfg(target_arch = "x86_64")]
+mod fast_scan;
+#[cfg(target_arch = "x86_64")]
+mod filtered;
 mod rank;
 mod scan;
 pub(crate) mod shortlist;
@@ -223,6 +227,8 @@ impl LinearScorer {
             let Self { isa, plan, reference, shortlist, scratch, .. } = self;
             with_scan!(*isa, plan, reference, scratch, |scan| {
                 shortlist.clear(scan.guess_cutoff(dynamics, target), target, plan.pieces());
+                #[cfg(target_arch = "x86_64")]
+                scan.prepare_filter(plan.rounding(2.0 * reference.norm), shortlist.cutoff);
                 scan.offer(dynamics, None, shortlist);
             });
             // Cutoffs are estimates, and can leave too few.
@@ -239,15 +245,14 @@ impl LinearScorer {
         if !self.has_moved {
             return dispatch!(*isa, simd => shortlist.best(simd, None));
         }
-        let (best, drift) = dispatch!(*isa, simd => {
+        dispatch!(*isa, simd => {
+            let drift = plan.drift(simd, &reference.tables, &current.tables);
+            let gain = drift + plan.rounding(current.norm + reference.norm);
             let best = plan.with_kernel(simd, &current.tables, #[inline(always)] |kernel, planes| {
-                shortlist.best(simd, Some((kernel, planes)))
+                shortlist.best(simd, Some((kernel, planes, gain)))
             });
-            (best, plan.drift(simd, &reference.tables, &current.tables))
-        });
-        // A score, like the bound, takes fewer than `stride` roundings in a row.
-        let rounding = (current.norm + reference.norm) * plan.stride as f32 * 2.0 * f32::EPSILON;
-        best.filter(|best| best.score() > shortlist.cutoff.score() + drift + rounding)
+            best.filter(|best| best.score() > shortlist.cutoff.score() + gain)
+        })
     }
 }
 

@@ -29,7 +29,9 @@ pub(crate) struct Scan<'a, S: Simd> {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
-    ids: Vec<u64>,
+    #[cfg(target_arch = "x86_64")]
+    pub filter: super::filtered::Filter,
+    pub ids: Vec<u64>,
     rows: Vec<u8>,
     maxima: Vec<f32>,
     hits: Vec<Hit>,
@@ -64,13 +66,18 @@ impl<S: Simd> Scan<'_, S> {
                 |_, block, planes| shortlist.offer(simd, block, planes),
             );
         }
+        let step = if newest.is_some() { usize::MAX } else { 1 };
+        #[cfg(target_arch = "x86_64")]
+        if self.offer_filtered(dynamics, step, shortlist) {
+            return;
+        }
         let Self { kernel, planes, scratch: Scratch { ids, hits, .. }, .. } = self;
         hits.resize(HITS + dynamics.instance.pitch() / LANES, Hit::default());
         let (hits, mut count) = (&mut hits[..], 0);
         dynamics.all_pairs.for_each_run(
             &dynamics.instance,
             &dynamics.cannot_link,
-            if newest.is_some() { usize::MAX } else { 1 },
+            step,
             ids,
             #[inline(always)]
             |run| {

@@ -231,25 +231,31 @@ impl Shortlist {
         self.newest = self.len;
     }
 
-    /// The best listed merge, by the listed scores or else by those of `rescore`.
+    /// The best listed merge, by the listed scores or else by those of `rescore`, under which none
+    /// has gained more than the number that comes with it.
     #[inline(always)]
     pub fn best<S: Simd>(
         &self,
         simd: S,
-        mut rescore: Option<(Kernel<'_>, &mut [Planes<S>])>,
+        mut rescore: Option<(Kernel<'_>, &mut [Planes<S>], f32)>,
     ) -> Option<Rank> {
         let vacant = f32x16::splat(simd, VACANT);
         let (mut best, mut best_slots) = (vacant, u32x16::splat(simd, u32::MAX));
+        let mut floor = VACANT;
         for place in (0..self.len).step_by(LANES) {
             let (mut scores, slots) = (
                 self.load(simd, SCORE, place).bitcast::<f32x16<S>>(),
                 self.load(simd, SLOT, place),
             );
-            if let Some((kernel, planes)) = &mut rescore {
+            if let Some((kernel, planes, gain)) = &mut rescore {
+                if scores.simd_ge(floor).all_false() {
+                    continue;
+                }
                 for (index, plane) in planes.as_flattened_mut().iter_mut().enumerate() {
                     *plane = self.load(simd, PLANES + index, place);
                 }
                 scores = scores.simd_gt(vacant).select(kernel.score(simd, planes), vacant);
+                floor = floor.max(scores.reduce_max() - *gain);
             }
             let wins = scores.simd_gt(best) | (scores.simd_eq(best) & slots.simd_lt(best_slots));
             (best, best_slots) = (best.max(scores), wins.select(slots, best_slots));

@@ -10,6 +10,8 @@ use smallvec::SmallVec;
 
 use crate::Schema;
 use crate::observation::row::FIXED_STEP;
+#[cfg(target_arch = "x86_64")]
+use crate::vector_kernels::argmax::fast_scan::FastScan;
 use crate::vector_kernels::rows::layout::{FIXED_ONE, Kind};
 use crate::vector_kernels::rows::planes::Planes;
 use crate::vector_kernels::specializes;
@@ -127,6 +129,13 @@ impl Plan {
         bound
     }
 
+    /// The most by which rounding moves a score and a bound on it, under weights of this `norm`. Each
+    /// takes fewer than `stride` roundings in a row.
+    #[inline(always)]
+    pub fn rounding(&self, norm: f32) -> f32 {
+        norm * self.stride as f32 * 2.0 * f32::EPSILON
+    }
+
     /// The number of pieces in a row.
     pub fn pieces(&self) -> usize {
         self.is_mixed.len()
@@ -167,6 +176,17 @@ pub(crate) struct Kernel<'a> {
 }
 
 impl Kernel<'_> {
+    /// Its bound in bytes, if a row is one mixed piece.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn fast_scan(&self, rounding: f32, cutoff: f32) -> Option<FastScan> {
+        let ([true], [sums], [[.., a, b, c, d]]) = (self.is_mixed, self.sums, self.slopes) else {
+            return None;
+        };
+        let tables = std::array::from_fn(|nibble| &sums[nibble].0);
+        FastScan::new(self.base, tables, [*a, *b, *c, *d], rounding, cutoff)
+    }
+
     /// The scores of a block of rows.
     #[inline(always)]
     pub fn score<S: Simd>(&self, simd: S, pieces: &[Planes<S>]) -> f32x16<S> {

@@ -3,8 +3,13 @@
 //! A search only follows edges, so it never leaves its connected component, and memory is linear
 //! in the edges. A dense solver would need the square of the largest component.
 
+mod auction;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+/// The searches give way to an [auction] once they have reached this many columns for each edge.
+const PATIENCE: usize = 24;
 
 /// The indices, ascending, of a set of `(row, column, weight)` edges with the greatest total weight
 /// in which no row or column appears twice. Edges without a positive weight are never chosen.
@@ -22,7 +27,13 @@ pub fn best_assignment(edges: &[(u32, u32, f64)]) -> Vec<usize> {
         frontier: BinaryHeap::new(),
         reached: Vec::new(),
     };
-    (0..solver.rows.len()).for_each(|row| solver.add_row(row));
+    let mut reached = 0;
+    for row in 0..solver.rows.len() {
+        reached += solver.add_row(row);
+        if reached > PATIENCE * edges.len().max(10_000) {
+            return auction::best_assignment(edges, &solver.rows, columns);
+        }
+    }
     let mut chosen: Vec<usize> = solver.chosen.into_iter().flatten().collect();
     chosen.sort_unstable();
     chosen
@@ -51,8 +62,9 @@ struct Solver<'a> {
     profits: Vec<f64>,
     chosen: Vec<Option<usize>>,
     columns: Vec<Column>,
-    /// Distances are never negative, so their bits sort as they do.
-    frontier: BinaryHeap<Reverse<(u64, usize)>>,
+    /// Each column's distance, its turn and its index. Distances are never negative, so their bits
+    /// sort as they do. Equal ones are common, and taking them in turn finds a path of few edges.
+    frontier: BinaryHeap<Reverse<(u64, u32, u32)>>,
     reached: Vec<usize>,
 }
 
@@ -64,7 +76,8 @@ enum End {
 }
 
 impl Solver<'_> {
-    fn add_row(&mut self, root: usize) {
+    /// Returns how many columns its search reached.
+    fn add_row(&mut self, root: usize) -> usize {
         let gain =
             |&edge: &usize| self.edges[edge].2 - self.columns[self.edges[edge].1 as usize].price;
         self.profits[root] = self.rows[root].iter().map(gain).fold(0.0, f64::max);
@@ -81,15 +94,15 @@ impl Solver<'_> {
         }
         self.augment(end);
         self.frontier.clear();
-        self.reached.drain(..).for_each(|column| self.columns[column].path = None);
+        self.reached.drain(..).map(|column| self.columns[column].path = None).count()
     }
 
     /// Dijkstra's search over reduced costs.
     fn shortest_path(&mut self, root: usize) -> (f64, End) {
         let mut best = (self.profits[root], End::DroppedRow(root));
         self.relax(root, 0.0, &mut best);
-        while let Some(Reverse((bits, column))) = self.frontier.pop() {
-            let distance = f64::from_bits(bits);
+        while let Some(Reverse((bits, _, column))) = self.frontier.pop() {
+            let (distance, column) = (f64::from_bits(bits), column as usize);
             if distance >= best.0 {
                 break;
             }
@@ -118,7 +131,11 @@ impl Solver<'_> {
                 self.reached.push(index);
             }
             match column.owner {
-                Some(_) => self.frontier.push(Reverse((distance.to_bits(), index))),
+                Some(_) => self.frontier.push(Reverse((
+                    distance.to_bits(),
+                    self.reached.len() as u32,
+                    index as u32,
+                ))),
                 None => *best = (distance, End::FreeColumn(index)),
             }
         }
@@ -156,12 +173,17 @@ mod tests {
         #[test]
         fn finds_the_heaviest_matching(raw in prop::collection::vec((0..7u32, 0..7u32, 0..9u32), 0..24)) {
             let edges: Vec<_> = raw.iter().map(|&(row, column, w)| (row, column, f64::from(w) / 7.0)).collect();
-            let chosen: Vec<_> = best_assignment(&edges).into_iter().map(|edge| edges[edge]).collect();
-            for (index, a) in chosen.iter().enumerate() {
-                prop_assert!(chosen[..index].iter().all(|b| a.0 != b.0 && a.1 != b.1));
+            let of_row = |row| Vec::from_iter((0..edges.len()).filter(|&it| edges[it].0 == row && edges[it].2 > 0.0));
+            let rows = Vec::from_iter((0..7).map(of_row));
+            let auctioned = auction::best_assignment(&edges, &Vec::from_iter(rows.iter().map(Vec::as_slice)), 7);
+            for chosen in [best_assignment(&edges), auctioned] {
+                let chosen: Vec<_> = chosen.into_iter().map(|edge| edges[edge]).collect();
+                for (index, a) in chosen.iter().enumerate() {
+                    prop_assert!(chosen[..index].iter().all(|b| a.0 != b.0 && a.1 != b.1));
+                }
+                let total: f64 = chosen.iter().map(|edge| edge.2).sum();
+                prop_assert!((total - by_enumeration(&edges)).abs() < 1e-9);
             }
-            let total: f64 = chosen.iter().map(|edge| edge.2).sum();
-            prop_assert!((total - by_enumeration(&edges)).abs() < 1e-9);
         }
     }
 }
