@@ -30,6 +30,8 @@ pub mod sample;
 
 pub use corefgym_agents as agents;
 pub use corefgym_corpus as corpus;
+#[cfg(feature = "encoder")]
+pub use corefgym_encoder as encoder;
 pub use corefgym_env as env;
 pub use corefgym_features as features;
 pub use corefgym_learn as learn;
@@ -53,6 +55,7 @@ mod manual {
 
     pages! {
         readme: "../README.md",
+        accurate: "../docs/accurate.md",
         agents: "../docs/agents.md",
         any_clustering: "../docs/any-clustering.md",
         benchmark: "../docs/benchmark.md",

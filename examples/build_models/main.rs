@@ -1,7 +1,10 @@
 //! Rebuilds the shipped coreference models from GUM, OntoGUM, LitBank, GAP and EWT (see
 //! `corefgym data fetch`).
 //!
-//! `cargo run --release --example build_models -- models`
+//! `cargo run --release --example build_models -- models [--accurate --work FOLDER]`
+
+mod accurate;
+mod examples;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +15,8 @@ use corefgym::corpus::{self, Document, data};
 use corefgym::resolver::{Config, Hint, MentionSource, Scheme, Training, reparse};
 use corefgym::{neural, syntax};
 use rayon::prelude::*;
+
+use accurate::Accurate;
 
 /// - Pair share means the same in a sentence and in a book, as a change in CoNLL score does not.
 /// - The threshold lets in a merge that is right one time in three. Lower suits GUM, and higher
@@ -44,9 +49,12 @@ struct Args {
     /// The schemes to build
     #[arg(long, default_values = ["gum", "ontonotes"])]
     scheme: Vec<Scheme>,
-    /// A folder that keeps the two parsers between runs
+    /// A folder that keeps finished work, so that a run resumes where it stopped
+    #[arg(long, required_if_eq("accurate", "true"))]
+    work: Option<PathBuf>,
+    /// Build the accurate models instead. It needs `python3` with torch, numpy and safetensors
     #[arg(long)]
-    parsers: Option<PathBuf>,
+    accurate: bool,
 }
 
 fn read(name: &str) -> Result<Vec<Document>> {
@@ -57,7 +65,7 @@ fn read(name: &str) -> Result<Vec<Document>> {
 fn gap_hints() -> Result<Vec<Hint>> {
     let mut hints = Vec::new();
     for line in std::fs::read_to_string(data::locate("gap:development")?)?.lines().skip(1) {
-        let [_, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] =
+        let [id, text, pronoun, pronoun_at, a, a_at, a_corefers, b, b_at, b_corefers, _] =
             Vec::from_iter(line.split('\t'))[..]
         else {
             bail!("not a row of GAP: {line}");
@@ -75,6 +83,7 @@ fn gap_hints() -> Result<Vec<Hint>> {
             ("FALSE", "TRUE") => (words(b, b_at)?, words(a, a_at)?),
             _ => continue,
         };
+        let document = Document { id: id.into(), ..document };
         hints.push(Hint { pronoun: words(pronoun, pronoun_at)?.start, name, other_name, document });
     }
     Ok(hints)
@@ -94,16 +103,16 @@ fn parser_without(half: usize, gum: &[Document], cache: Option<&Path>) -> Result
 }
 
 /// Each document and its excerpts, parsed by the parser that has not seen it.
-fn with_excerpts(documents: Vec<Document>, parsers: &[syntax::Parser; 2]) -> Vec<Document> {
-    let expand = |(index, document): (usize, Document)| {
-        let mut copies = neural::excerpts(&document, &mut seeded(0, index as u64));
-        copies.insert(0, document);
+fn with_excerpts(documents: &[Document], parsers: &[syntax::Parser; 2]) -> Vec<Document> {
+    let expand = |(index, document): (usize, &Document)| {
+        let mut copies = neural::excerpts(document, &mut seeded(0, index as u64));
+        copies.insert(0, document.clone());
         for copy in &mut copies {
             reparse(&parsers[index % 2], copy, MentionSource::Predicted);
         }
         copies
     };
-    documents.into_par_iter().enumerate().flat_map_iter(expand).collect()
+    documents.par_iter().enumerate().flat_map_iter(expand).collect()
 }
 
 fn main() -> Result<()> {
@@ -113,17 +122,27 @@ fn main() -> Result<()> {
     config.features.features.retain(|name| !is_redundant(name));
 
     eprintln!("training two parsers");
-    let (gum, cache) = (read("gum:train")?, args.parsers.as_deref());
-    let parsers = [parser_without(0, &gum, cache)?, parser_without(1, &gum, cache)?];
-    let (hints, litbank) = (gap_hints()?, read("litbank:train")?);
+    let (gum, work) = (read("gum:train")?, args.work.as_deref());
+    work.map(std::fs::create_dir_all).transpose()?;
+    let parsers = [parser_without(0, &gum, work)?, parser_without(1, &gum, work)?];
+    let (hints, litbank, ontogum) = (gap_hints()?, read("litbank:train")?, read("ontogum:train")?);
+    let ids = |documents: &[Document]| Vec::from_iter(documents.iter().map(|it| it.id.clone()));
+    ensure!(ids(&ontogum) == ids(&gum), "OntoGUM must have GUM's documents, in order");
+    let accurate = work.filter(|_| args.accurate);
+    let accurate = accurate
+        .map(|work| Accurate::tune(work, [&gum, &ontogum, &litbank], &hints))
+        .transpose()?;
     for scheme in args.scheme {
         eprintln!("training the {scheme} model");
-        let documents = read(if scheme == Scheme::Gum { "gum:train" } else { "ontogum:train" })?;
-        let ids = |documents: &[Document]| Vec::from_iter(documents.iter().map(|it| it.id.clone()));
-        ensure!(ids(&documents) == ids(&gum), "OntoGUM must have GUM's documents, in order");
-        let documents = with_excerpts(documents, &parsers);
-        let training = Training::new(config.clone(), &documents).hints(&hints).auxiliary(&litbank);
-        training.run()?.save(args.folder.join(scheme.to_string()).join("data/model.bin"))?;
+        let gold = if scheme == Scheme::Gum { &gum } else { &ontogum };
+        let documents = with_excerpts(gold, &parsers);
+        if let Some(accurate) = &accurate {
+            accurate.build(scheme, &config, [&documents, gold], &args.folder)?;
+        } else {
+            let training =
+                Training::new(config.clone(), &documents).hints(&hints).auxiliary(&litbank);
+            training.run()?.save(args.folder.join(scheme.to_string()).join("data/model.bin"))?;
+        }
     }
     Ok(())
 }

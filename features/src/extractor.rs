@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use corefgym_corpus::{Document, Mention};
-use corefgym_env::{Column, DEFAULT_MEMORY_LIMIT, Instance, Schema};
+use corefgym_env::{Candidates, Column, DEFAULT_MEMORY_LIMIT, Instance, Schema};
 use corefgym_metrics::Clustering;
 
 use crate::error::locate;
@@ -131,8 +131,19 @@ impl Extractor {
         analysis: &Analysis,
         gold: Option<Clustering>,
     ) -> Result<Instance, FeatureError> {
+        self.instance_on(self.config.candidates.candidates(analysis), document, analysis, gold)
+    }
+
+    /// As [`instance_from`](Self::instance_from), on candidates of your own.
+    pub fn instance_on(
+        &self,
+        candidates: Candidates,
+        document: &Document,
+        analysis: &Analysis,
+        gold: Option<Clustering>,
+    ) -> Result<Instance, FeatureError> {
         Instance::builder(self.schema.clone(), analysis.mentions().len())
-            .candidates(self.config.candidates.candidates(analysis))
+            .candidates(candidates)
             .gold(gold)
             .labels(analysis.labels().to_vec())
             .memory_limit(self.memory_limit)

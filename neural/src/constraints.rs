@@ -24,6 +24,9 @@ const REACH: usize = 24;
 /// the parser's would otherwise cut a main character in two.
 const RARE: u32 = 4;
 
+/// The least probability at which an antecedent competes for a pronoun.
+const RIVAL: f32 = 0.1;
+
 /// What is certain about a mention's referent. Two mentions with different values conflict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Profile {
@@ -73,7 +76,7 @@ impl<'a> Constraints<'a> {
         let (words, mentions) = (&document.words, document.mentions());
         let mut uses = HashMap::<u32, u32>::new();
         mentions.iter().for_each(|it| *uses.entry(it.head_noun).or_default() += 1);
-        let mut nearby = Lists::default();
+        let (mut nearby, rivals) = (Lists::default(), rivals(document));
         for (at, later) in mentions.iter().enumerate() {
             let before = &mentions[at.saturating_sub(REACH)..at];
             let subject = subject_of_object(words, before, later);
@@ -83,6 +86,7 @@ impl<'a> Constraints<'a> {
             nearby.items.extend(one_of_several(before, later));
             nearby.items.extend(contrasting(words, before, later));
             nearby.items.extend(possessed(words, before, later));
+            nearby.items.extend(rivals.get(at));
             nearby.close();
         }
         let profiles = mentions.iter().map(|mention| profile(document, cast, mention)).collect();
@@ -165,6 +169,30 @@ fn profile(document: &ScoredDocument, cast: Option<&Cast>, mention: &Properties)
         name: document.names.ids[index as usize]
             .filter(|_| cast.is_none() && is_plain && person > 0.5),
     }
+}
+
+/// By mention: the nearby noun phrases that compete with it for a pronoun, and are themselves unlikely
+/// to corefer. An encoder that cannot tell who *she* is gives half to each, and both would join her.
+fn rivals(document: &ScoredDocument) -> Lists {
+    let (mentions, mut pairs) = (document.mentions(), Vec::new());
+    for pronoun in mentions.iter().filter(|it| document.has_prior && it.is_pronoun()) {
+        let is_likely = |link: &&Link| {
+            let is_near = (pronoun.index - link.earlier) as usize <= REACH;
+            is_near && link.choice >= RIVAL && !mentions[link.earlier as usize].is_pronoun()
+        };
+        let likely = document.links_of(pronoun.index).iter().filter(is_likely).map(|it| it.earlier);
+        for nearer in likely.clone() {
+            let may_corefer = |farther| {
+                document
+                    .links_of(nearer)
+                    .iter()
+                    .any(|it| it.earlier == farther && it.pairwise >= 0.5)
+            };
+            let farther = likely.clone().filter(|&it| it < nearer && !may_corefer(it));
+            pairs.extend(farther.map(|farther| (nearer, farther)));
+        }
+    }
+    Lists::grouped(mentions.len(), pairs.into_iter())
 }
 
 /// The subject of the verb whose object a mention is: *Ann* for *her* in *Ann rose and thanked her*.

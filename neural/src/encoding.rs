@@ -4,18 +4,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use corefgym_corpus::Document;
-use corefgym_env::{CorefEnv, Pair, Rules, Slot};
+use corefgym_env::{Candidates, CorefEnv, Pair, Rules, Slot};
 use corefgym_features::Analysis;
 use corefgym_learn::net::Input;
 use ndarray::Array2;
 
 use crate::fitting::Dropout;
 use crate::names::NameTable;
+use crate::prior::Prior;
 use crate::scorer::Target;
 use crate::sparse::discourse::Discourse;
 use crate::sparse::pair::{PairEncoder, Summary, summaries};
 use crate::sparse::{Lists, Words, feature, mention};
-use crate::{Error, Featurizer, Mentions};
+use crate::{EncodedDocument, Error, Featurizer, Mentions};
 
 /// The features of a document's mentions, and their candidates. No gold annotation is read.
 pub(crate) struct Encoding {
@@ -26,8 +27,10 @@ pub(crate) struct Encoding {
     /// By mention.
     pub mention_features: Lists,
     pub probabilities: Vec<f32>,
-    /// A row for each mention, from the user.
+    /// A row for each mention: the user's values, and then the encoder's.
     pub vectors: Array2<f32>,
+    pub encoder_dimensions: usize,
+    pub prior: Option<Prior>,
     /// Each mention's candidate antecedents, nearest first. A *link* is an index into all of these.
     pub antecedents: Lists,
 }
@@ -74,7 +77,7 @@ impl LinkEncoder {
 
     fn encode(
         &self,
-        Encoding { analysis, words, names, antecedents, vectors, .. }: &Encoding,
+        Encoding { analysis, words, names, antecedents, vectors, prior, .. }: &Encoding,
         mentions: Range<usize>,
         is_wanted: impl Fn(usize) -> bool,
         corpus: Option<u32>,
@@ -97,6 +100,9 @@ impl LinkEncoder {
                         field_features(row.fields(), &arities, &mut lists.items);
                     }
                     lists.items.extend(
+                        prior.iter().flat_map(|it| it.links[link].features(analysis.mentions())),
+                    );
+                    lists.items.extend(
                         cosine_feature(vectors, [earlier, later]).into_iter().chain(corpus),
                     );
                 }
@@ -111,13 +117,30 @@ impl Encoding {
     pub fn new(
         featurizer: &Featurizer,
         document: &Document,
-        Mentions { spans, probabilities, found_in }: &Mentions,
+        Mentions { spans, probabilities, found_in, encoded }: &Mentions,
         reads_discourse: bool,
     ) -> Result<(Self, LinkEncoder), Error> {
         let analyse =
             if found_in.is_some() { Analysis::with_namesakes_apart } else { Analysis::new };
-        let (analysis, vectors) = (analyse(document, spans)?, featurizer.vectors(document, spans)?);
-        let instance = featurizer.extractor.instance_from(document, &analysis, None)?;
+        let (analysis, mut vectors) =
+            (analyse(document, spans)?, featurizer.vectors(document, spans)?);
+        let words = found_in
+            .clone()
+            .unwrap_or_else(|| Arc::new(Words::new(document, featurizer.word_clusters)));
+        let (mut candidates, mut prior) =
+            (featurizer.extractor.config().candidates.candidates(&analysis), None);
+        if let Some(encoded) = encoded.as_deref() {
+            let key_words = words.key_words(spans);
+            vectors = with_word_vectors(&vectors, encoded, &key_words);
+            let pairs = if let Candidates::Sparse(pairs) = &candidates { &pairs[..] } else { &[] };
+            let proposed =
+                Lists::grouped(spans.len(), pairs.iter().map(|it| (it.second, it.first)));
+            prior = Prior::new(encoded, &key_words, &proposed);
+        }
+        if let Some(Prior { links, .. }) = &prior {
+            candidates = Candidates::Sparse(links.iter().map(|it| it.pair).collect());
+        }
+        let instance = featurizer.extractor.instance_on(candidates, document, &analysis, None)?;
         let extracted = CorefEnv::new(Rules::default(), &instance);
 
         // The rows come in order of their pairs, so from the last, the nearest antecedent is first.
@@ -129,13 +152,15 @@ impl Encoding {
         antecedents.items.iter_mut().for_each(|at| *at = rows[*at as usize].0.first);
         drop(rows);
 
-        let words = found_in
-            .clone()
-            .unwrap_or_else(|| Arc::new(Words::new(document, featurizer.word_clusters)));
         let discourse = reads_discourse.then(|| Discourse::new(&words, &analysis));
         let summaries = summaries(&words, analysis.mentions());
-        let mention_features =
-            mention::features(&words, analysis.mentions(), probabilities, discourse.as_ref());
+        let mention_features = mention::features(
+            &words,
+            analysis.mentions(),
+            probabilities,
+            discourse.as_ref(),
+            prior.as_ref(),
+        );
         Ok((
             Self {
                 names: NameTable::new(document, analysis.mentions()),
@@ -145,20 +170,21 @@ impl Encoding {
                 mention_features,
                 probabilities: probabilities.clone(),
                 vectors,
+                encoder_dimensions: encoded.as_ref().map_or(0, |it| it.dimensions()),
+                prior,
                 antecedents,
             },
             LinkEncoder { summaries, discourse, extracted, slots },
         ))
     }
 
-    /// Passes if the user's vectors have this length.
-    pub fn check_vectors(&self, expected: u32) -> Result<(), Error> {
-        match self.vectors.ncols() {
-            found if found == expected as usize => Ok(()),
-            found => Err(Error::Vectors {
-                problem: format!("have {found} values, where the model reads {expected}"),
-            }),
-        }
+    /// Passes if the mentions' vectors have this length, and the links scores or none, as expected.
+    pub fn check_inputs(&self, length: u32, has_prior: bool) -> Result<(), Error> {
+        Error::check_dimensions(self.vectors.ncols(), length as usize)?;
+        let problem = || Error::Vectors {
+            problem: "are from another kind of encoder than the model's".into(),
+        };
+        (self.prior.is_some() == has_prior).then_some(()).ok_or_else(problem)
     }
 
     /// Adds a mention's inputs, from `offset` among a network's: its vector, then its features.
@@ -180,6 +206,19 @@ impl Encoding {
     pub fn len(&self) -> usize {
         self.antecedents.len()
     }
+}
+
+/// Each mention's row of `vectors`, followed by its key word's.
+fn with_word_vectors(
+    vectors: &Array2<f32>,
+    encoded: &dyn EncodedDocument,
+    words: &[u32],
+) -> Array2<f32> {
+    let rows = vectors.rows().into_iter().zip(words);
+    let values =
+        rows.flat_map(|(own, &word)| own.into_iter().copied().chain(encoded.word_vector(word)));
+    Array2::from_shape_vec((words.len(), vectors.ncols() + encoded.dimensions()), values.collect())
+        .expect("every word vector has the encoder's dimensions")
 }
 
 /// The extractor's columns as sparse features. Numbers fall into 16 buckets, and a two-valued column

@@ -13,3 +13,13 @@ pub enum Error {
     #[error("the mention vectors {problem}")]
     Vectors { problem: String },
 }
+
+impl Error {
+    pub(crate) fn check_dimensions(found: usize, expected: usize) -> Result<(), Self> {
+        if found == expected {
+            return Ok(());
+        }
+        let problem = format!("have {found} values, where the model reads {expected}");
+        Err(Self::Vectors { problem })
+    }
+}

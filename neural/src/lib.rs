@@ -28,6 +28,7 @@ mod columns;
 mod confidence;
 mod constraints;
 mod detector;
+mod encoder;
 mod encoding;
 mod error;
 mod excerpts;
@@ -41,6 +42,7 @@ mod networks;
 mod partition;
 mod pass;
 mod passages;
+mod prior;
 mod scored;
 mod scorer;
 mod sparse;
@@ -51,8 +53,11 @@ pub use classifier::EntityType;
 pub use columns::{BEST_LINK_FIELD, schema};
 pub use confidence::Calibrator;
 pub use detector::{Detector, DetectorParams};
+pub use encoder::{
+    EncodedDocument, Encoder, EncoderConfig, EncoderError, EncoderLoader, key_words,
+};
 pub use error::Error;
-pub use excerpts::{excerpts, sources};
+pub use excerpts::{GenderSwap, Occupations, excerpts, sources};
 pub use featurizer::{Featurizer, MentionVectors, WordClusters};
 pub use fitting::NetParams;
 pub use hint::Hint;

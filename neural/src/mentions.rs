@@ -6,6 +6,7 @@ use corefgym_corpus::{Document, Mention};
 use corefgym_env::Clustering;
 use hashbrown::HashMap;
 
+use crate::EncodedDocument;
 use crate::sparse::Words;
 
 /// The spans of one document that are to be clustered, in order.
@@ -15,17 +16,24 @@ pub struct Mentions {
     pub(crate) probabilities: Vec<f32>,
     /// The hashed words that the detector read, for reuse. `None` if the spans were given.
     pub(crate) found_in: Option<Arc<Words>>,
+    pub(crate) encoded: Option<Arc<dyn EncodedDocument>>,
 }
 
 impl Mentions {
     /// Spans that are known to be mentions. Only their extents and heads are read.
     pub fn given(spans: Vec<Mention>) -> Self {
-        Self { probabilities: vec![1.0; spans.len()], spans, found_in: None }
+        Self { probabilities: vec![1.0; spans.len()], spans, found_in: None, encoded: None }
     }
 
     /// A document's own mentions.
     pub fn gold(document: &Document) -> Self {
         Self::given(document.gold().0)
+    }
+
+    /// The same with an encoder's output for their document, which the networks then read.
+    #[must_use]
+    pub fn with_encoded(self, encoded: Option<Arc<dyn EncodedDocument>>) -> Self {
+        Self { encoded, ..self }
     }
 
     /// The spans.

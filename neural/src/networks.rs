@@ -71,10 +71,12 @@ pub struct Networks {
 
 impl Networks {
     fn layout(&self) -> Layout {
-        Layout {
+        let plain = Layout {
             mention_inputs: self.vector_length + self.mention_features.len(),
             link_features: self.link_features.len(),
-        }
+            has_prior: false,
+        };
+        Layout { has_prior: self.linker.inputs() > plain.inputs() as usize, ..plain }
     }
 
     /// Whether the parts fit each other, as those of a damaged file may not.
@@ -103,7 +105,7 @@ impl Networks {
         mentions: &Mentions,
     ) -> Result<ScoredDocument, Error> {
         let (mut encoding, encoder) = Encoding::new(featurizer, document, mentions, true)?;
-        encoding.check_vectors(self.vector_length)?;
+        encoding.check_inputs(self.vector_length, self.layout().has_prior)?;
         self.mention_features.number(&mut encoding.mention_features);
         let classes = classifier::predict(&self.typer, &encoding);
         let scores = scorer::score(&self.linker, self.layout(), &encoding, &classes, |mentions| {

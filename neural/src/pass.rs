@@ -16,6 +16,8 @@ pub(crate) struct Pass {
     ended: usize,
     parts: Vec<Range<usize>>,
     rows: Vec<(Range<usize>, [Option<Part>; 2])>,
+    /// What is added to the two outputs of some rows.
+    offsets: Vec<(usize, [f32; 2])>,
     /// Each part's sums or, going backward, its gradients.
     part_sums: Vec<f32>,
     batch: Batch,
@@ -33,6 +35,7 @@ impl Pass {
     /// Starts on new rows that share the same parts, whose sums are kept. Not for training.
     pub fn clear_rows(&mut self) {
         self.rows.clear();
+        self.offsets.clear();
     }
 
     fn end(&mut self) -> Range<usize> {
@@ -50,9 +53,15 @@ impl Pass {
         self.rows.push((inputs, parts));
     }
 
+    /// Adds an encoder's logits to the outputs of the last row, so that the network learns a correction.
+    #[inline]
+    pub fn offset_row(&mut self, logits: Option<[f32; 2]>) {
+        self.offsets.extend(logits.map(|logits| (self.rows.len() - 1, logits)));
+    }
+
     /// The outputs of each row in turn.
     pub fn forward(&mut self, net: &Net) -> &mut [f32] {
-        let Self { inputs, parts, rows, part_sums, batch, .. } = self;
+        let Self { inputs, parts, rows, offsets, part_sums, batch, .. } = self;
         let width = net.width();
         let summed = part_sums.len() / width;
         part_sums.resize(parts.len() * width, 0.0);
@@ -66,6 +75,7 @@ impl Pass {
             shared.iter().flatten().for_each(|part| add(sums, &part_sums[part.0 * width..]));
         }
         net.forward(batch);
+        offsets.iter().for_each(|(row, logits)| add(&mut batch.outputs()[2 * row..], logits));
         batch.outputs()
     }
 

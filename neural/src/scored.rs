@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use corefgym_env::Pair;
 use corefgym_features::{Analysis, Properties, SemanticType};
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use crate::classifier::{EntityType, TYPES};
 use crate::encoding::Encoding;
@@ -21,6 +21,8 @@ pub struct ScoredDocument {
     pub(crate) names: NameTable,
     /// Whether the mentions were detected, as opposed to given.
     pub(crate) is_detected: bool,
+    /// Whether a tuned encoder scored the links first.
+    pub(crate) has_prior: bool,
     /// By mention: the probability that it is one, that it has no antecedent, and of its best link.
     pub(crate) detected: Vec<f32>,
     pub(crate) no_link: Vec<f32>,
@@ -28,6 +30,8 @@ pub struct ScoredDocument {
     /// The type classifier's outputs, and whether it was trained on types at all.
     pub(crate) classes: Array2<f32>,
     pub(crate) has_types: bool,
+    /// By mention: the encoder's vector, which is empty without one.
+    pub(crate) vectors: Array2<f32>,
     pub(crate) back_links: Option<Vec<BackLink>>,
     links: Vec<Link>,
     /// By mention: where its links start, with one more entry for the end.
@@ -54,8 +58,11 @@ impl ScoredDocument {
         min_probability: f32,
     ) -> Self {
         let back_links = back_links(&encoding, &scores);
-        let Encoding { analysis, words, names, is_detected, probabilities, antecedents, .. } =
-            encoding;
+        let own = encoding.vectors.ncols() - encoding.encoder_dimensions;
+        let vectors = encoding.vectors.view().split_at(Axis(1), own).1.to_owned();
+        let Encoding {
+            analysis, words, names, is_detected, probabilities, antecedents, prior, ..
+        } = encoding;
         let (mut links, mut starts, mut best) = (Vec::new(), vec![0], Vec::new());
         for later in 0..antecedents.len() {
             let all = antecedents.range(later).map(|at| Link {
@@ -73,11 +80,13 @@ impl ScoredDocument {
             words,
             names,
             is_detected,
+            has_prior: prior.is_some(),
             detected,
             no_link,
             best,
             classes,
             has_types,
+            vectors,
             back_links,
             links,
             starts,

@@ -16,6 +16,7 @@ use crate::classifier::{OUTPUTS, TYPES};
 use crate::encoding::{Encoding, LinkFeatures};
 use crate::fitting::{Dropout, NetParams, choice_gradients, sigmoid, softmax};
 use crate::pass::{Pass, batch_ranges};
+use crate::prior;
 
 /// The mentions that are scored together, in training and at prediction time.
 const TRAINING_BATCH: usize = 16;
@@ -33,6 +34,8 @@ const EMPHASIS: f32 = 4.0;
 pub(crate) struct Layout {
     pub mention_inputs: u32,
     pub link_features: u32,
+    /// Whether a tuned encoder has scored the links first.
+    pub has_prior: bool,
 }
 
 impl Layout {
@@ -44,13 +47,14 @@ impl Layout {
         2 * self.mention_width()
     }
 
-    /// Marks the row that stands for having no antecedent. The types' agreement follows it.
+    /// Marks the row that stands for having no antecedent. The types' agreement follows it, and then
+    /// any scores of the encoder's.
     fn no_link(self) -> u32 {
         self.links_at() + self.link_features
     }
 
     pub fn inputs(self) -> u32 {
-        self.no_link() + 2
+        self.no_link() + 2 + u32::from(self.has_prior) * prior::INPUTS
     }
 
     /// Gives each mention of a batch a row for each of its links, and then one for none.
@@ -79,7 +83,11 @@ impl Layout {
                 Dropout::none().inputs(links.get(link), self.links_at(), &mut pass.inputs);
                 pass.inputs
                     .push((self.no_link() + 1, EMPHASIS * type_agreement(classes, earlier, later)));
+                let prior = encoding.prior.as_ref().map(|it| it.links[link]);
+                pass.inputs
+                    .extend((self.no_link() + 2..).zip(prior.iter().flat_map(|it| it.inputs())));
                 pass.end_row([Some(later_part), Some(earlier_part)]);
+                pass.offset_row(prior.map(|it| it.logits));
             }
             pass.inputs.push((self.no_link(), EMPHASIS));
             pass.end_row([Some(later_part), None]);

@@ -125,10 +125,11 @@ impl Networks {
             try_map(auxiliary.documents, |it| TrainingDocument::annotated(featurizer, it, true))?;
         let mut hints = try_map(auxiliary.hints, |it| TrainingDocument::hinted(featurizer, it))?;
         let vector_length = own.first().map_or(0, |it| it.encoding.vectors.ncols() as u32);
+        let has_prior = own.first().is_some_and(|it| it.encoding.prior.is_some());
         own.iter()
             .chain(&others)
             .chain(&hints)
-            .try_for_each(|it| it.encoding.check_vectors(vector_length))?;
+            .try_for_each(|it| it.encoding.check_inputs(vector_length, has_prior))?;
 
         let counted = || sources.iter().copied().chain(own.len()..).zip(own.iter().chain(&others));
         let least = Vocabulary::threshold(params.min_documents, &sources);
@@ -143,6 +144,7 @@ impl Networks {
         let layout = Layout {
             mention_inputs: vector_length + mention_features.len(),
             link_features: link_features.len(),
+            has_prior,
         };
 
         let (typer, classes) = cross_fit(

@@ -1,5 +1,6 @@
 """The agents that are built into the Rust library."""
 
+import functools
 import json
 import os
 import pathlib
@@ -82,6 +83,11 @@ class Policy:
         return self._core.act(env.unwrapped._core)
 
 
+@functools.cache
+def _accurate(scheme: Scheme, mentions: Mentions) -> _core.Model:
+    return _core.Model.accurate(scheme, mentions)
+
+
 class Model:
     """A trained coreference model, from `train`, `Model.load` or `Model.shipped`."""
 
@@ -100,9 +106,13 @@ class Model:
         return cls(_core.Model.load(path))
 
     @classmethod
-    def shipped(cls, scheme: Scheme = "gum") -> Self:
-        """The shipped model of an annotation scheme."""
-        return cls(_core.Model.shipped(scheme))
+    def shipped(cls, scheme: Scheme = "gum", *, accurate: bool = False, mentions: Mentions = "predicted") -> Self:
+        """The shipped model of an annotation scheme.
+
+        The `accurate` one reads a pretrained encoder, whose 500 MB are downloaded on first use.
+        There is one for each source of `mentions`, and the one for "gold" cannot find its own.
+        """
+        return cls(_accurate(scheme, mentions) if accurate else _core.Model.shipped(scheme))
 
     def save(self, path: Path) -> None:
         """Writes a model file, whole or not at all. The command line reads it too."""
@@ -163,7 +173,8 @@ def learned_instances(
     """Trains the networks that score links, and gives the instances of `train` and of `dev`.
 
     Each training document is scored by networks that were trained without it, so its scores are as
-    unsure as a new document's. `config` may set ``folds``, ``features`` and ``networks``.
+    unsure as a new document's. `config` may set ``folds``, ``features``, ``networks`` and
+    ``encoder``, whose vectors then also become item features.
     """
     splits = [read(it, predictions=False) for it in (train, dev)]
     first, second = _core.learned_instances(splits, _Settings("fitted-q", config, None, seed))

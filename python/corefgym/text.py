@@ -79,6 +79,7 @@ def resolve(  # type: ignore[overload-overlap]
     text: TextLike,
     model: Scheme | Model = "gum",
     *,
+    accurate: bool = False,
     min_confidence: float = MIN_CONFIDENCE,
     other_languages: OtherLanguages = "refuse",
     aliases: NameGroups = (),
@@ -89,6 +90,7 @@ def resolve(
     text: Iterable[TextLike],
     model: Scheme | Model = "gum",
     *,
+    accurate: bool = False,
     min_confidence: float = MIN_CONFIDENCE,
     other_languages: OtherLanguages = "refuse",
     aliases: NameGroups = (),
@@ -98,6 +100,7 @@ def resolve(
     text: TextLike | Iterable[TextLike],
     model: Scheme | Model = "gum",
     *,
+    accurate: bool = False,
     min_confidence: float = MIN_CONFIDENCE,
     other_languages: OtherLanguages = "refuse",
     aliases: NameGroups = (),
@@ -106,7 +109,10 @@ def resolve(
     """Finds the entities of English text, as one document, or of each of many texts in parallel.
 
     A text is a string, a `Text` or a spaCy ``Doc``. `model` is the annotation scheme of a shipped
-    model, or one trained on predicted mentions. A pronoun is replaced only if its link has
+    model, or one trained on predicted mentions. With `accurate`, the shipped model reads a
+    pretrained encoder: it is far slower, and downloads 500 MB on first use.
+
+    A pronoun is replaced only if its link has
     `min_confidence`. A text that is clearly not English is an error, unless `other_languages` says
     to give it no entities or to read it anyway. Each group of `aliases` names one entity,
     and each group of `apart` names different ones.
@@ -119,7 +125,9 @@ def resolve(
             "Text.from_words(words), and for texts of one word, give each as Text(word)"
         )
     texts = [Text.of(item) for item in items]
-    core = (model if isinstance(model, Model) else Model.shipped(model))._core
+    if accurate and isinstance(model, Model):
+        raise ValueError("accurate=True chooses a shipped model: give a scheme, not a Model")
+    core = (model if isinstance(model, Model) else Model.shipped(model, accurate=accurate))._core
     natives = [it.without_blank_words() for it in texts]
     reports = _core.resolve(natives, core, min_confidence, other_languages, (aliases, apart))
     resolutions = [_resolution(json.loads(a), b) for a, b in zip(reports, texts, strict=True)]

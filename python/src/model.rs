@@ -17,21 +17,31 @@ use crate::{background, preload};
 #[pyclass(frozen, module = "corefgym._core")]
 pub struct Model(pub Arc<resolver::Model>);
 
+impl Model {
+    /// In the background, as an encoder may have to be downloaded.
+    fn loaded_by(
+        py: Python<'_>,
+        load: impl FnOnce() -> Result<resolver::Model, resolver::Error> + Send + 'static,
+    ) -> Result<Self> {
+        preload::models(py)?;
+        background::run(py, move |_| Ok(Self(load()?.into())))
+    }
+}
+
 #[pymethods]
 impl Model {
     #[new]
     fn new(py: Python<'_>, stored: &[u8]) -> Result<Self> {
-        preload::models(py)?;
-        Ok(Self(py.detach(|| resolver::Model::from_bytes(stored, Extensions::default()))?.into()))
+        let stored = stored.to_vec();
+        Self::loaded_by(py, move || resolver::Model::from_bytes(&stored, Extensions::default()))
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        preload::models(py)?;
         if corpus::is_gzip(&path) {
             return Self::new(py, &corpus::read_bytes(&path)?);
         }
-        Ok(Self(py.detach(|| resolver::Model::load(path))?.into()))
+        Self::loaded_by(py, move || resolver::Model::load(path))
     }
 
     #[staticmethod]
@@ -40,6 +50,12 @@ impl Model {
         preload::models(py)?;
         // With the GIL held, as `preload` explains.
         Ok(Self(scheme.model()))
+    }
+
+    #[staticmethod]
+    fn accurate(py: Python<'_>, scheme: &str, mentions: &str) -> Result<Self> {
+        let (scheme, mentions): (Scheme, _) = (choice(scheme)?, choice(mentions)?);
+        Self::loaded_by(py, move || scheme.accurate_model(mentions, Extensions::default()))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
@@ -147,11 +163,12 @@ pub fn learned_instances(
     settings: Settings,
 ) -> Result<[Vec<Instance>; 2]> {
     let config = settings.config()?;
-    let Config { seed, folds, ref features, ref networks, .. } = config;
-    let (features, networks) = (features.clone(), networks.clone());
-    if config != (Config { seed, folds, features, networks, ..Config::new(config.agent) }) {
+    let Config { seed, folds, .. } = config;
+    let Config { features, networks, encoder, .. } = config.clone();
+    if config != (Config { seed, folds, features, networks, encoder, ..Config::new(config.agent) })
+    {
         return Err(Error::value(
-            "only folds, features and networks have an effect on link scores",
+            "only folds, features, networks and encoder have an effect on link scores",
         ));
     }
     preload::models(py)?;

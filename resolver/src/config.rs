@@ -10,7 +10,7 @@ use corefgym_neural::BEST_LINK_FIELD;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::{DetectorParams, Error, NetworkParams};
+use crate::{DetectorParams, EncoderConfig, Error, NetworkParams};
 
 /// Where the mentions to cluster come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +69,8 @@ pub struct Config {
     pub networks: NetworkParams,
     /// The parameters of mention detection.
     pub detector: DetectorParams,
+    /// A pretrained encoder, whose vectors the detector and the learned inputs then read.
+    pub encoder: Option<EncoderConfig>,
 }
 
 impl Default for Config {
@@ -139,6 +141,7 @@ impl Config {
             features: FeatureConfig::default(),
             networks: NetworkParams::default(),
             detector: DetectorParams::default(),
+            encoder: None,
         }
     }
 
@@ -195,6 +198,15 @@ impl Config {
         Self { mentions, ..self }
     }
 
+    /// The same settings with a pretrained encoder, and the learned inputs that read it.
+    #[must_use]
+    pub fn with_encoder(mut self, encoder: EncoderConfig) -> Self {
+        if self.features.candidates == CandidateRule::All {
+            self.features.candidates = CandidateRule::Sparse(SparseRule::default());
+        }
+        Self { learned_inputs: true, encoder: Some(encoder), ..self }
+    }
+
     /// The same settings for an agent that reads the features themselves. Those say nothing of the
     /// clusters' sizes, on which the CoNLL reward depends, so it is paid by pair share instead.
     #[must_use]
@@ -228,6 +240,9 @@ impl Config {
         let mut base = preset(agent);
         if let Some(mentions) = mentions.or(overrides.has("mentions").then_some(named.mentions)) {
             base = base.with_mentions(mentions);
+        }
+        if let Some(encoder) = named.encoder.clone() {
+            base = base.with_encoder(encoder);
         }
         if overrides.has("learned_inputs") && !named.learned_inputs {
             base = base.without_learned_inputs();
@@ -289,6 +304,11 @@ impl Config {
             self.folds as f64,
             "from 2 to 100",
         )?;
+        if self.encoder.is_some() && !self.learned_inputs {
+            return Err(Error::Vectors {
+                problem: "of an encoder are read only with learned_inputs = true".into(),
+            });
+        }
         self.networks.check()?;
         Ok(self.detector.check()?)
     }

@@ -52,6 +52,12 @@ pub enum Error {
     #[error("the mention vectors {problem}")]
     Vectors { problem: String },
 
+    #[error(transparent)]
+    Encoder(corefgym_neural::EncoderError),
+
+    #[error("{name} is a pretrained encoder, which needs the cargo feature `encoder`")]
+    NoEncoders { name: String },
+
     #[error("{}: {problem}", path.display())]
     File { path: PathBuf, problem: FileProblem },
 

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use corefgym_corpus::Document;
 use corefgym_env::{Clustering, Instance, Schema};
 use corefgym_features::{CandidateRule, Extractor, PairFeature};
-use corefgym_neural::{Featurizer, MentionVectors, Mentions, Networks, ScoredDocument};
+use corefgym_neural::{
+    Detector, EncodedDocument, Encoder, EncoderLoader, Featurizer, MentionVectors, Mentions,
+    Networks, ScoredDocument,
+};
 use corefgym_syntax::word_cluster;
 
-use crate::{Config, Error, limits};
+use crate::{Config, EncoderConfig, Error, limits};
 
 /// Inputs of your own. A model file cannot hold code, so a model needs the same ones to load.
 #[derive(Clone, Default)]
@@ -17,20 +20,44 @@ pub struct Extensions {
     pub features: Vec<Arc<dyn PairFeature>>,
     /// Mention vectors.
     pub vectors: Option<Arc<dyn MentionVectors>>,
+    /// What loads the configuration's encoder, in place of the default `encoder::Loader`.
+    pub encoders: Option<Arc<dyn EncoderLoader>>,
 }
 
 impl Extensions {
-    /// The configuration's features together with these.
-    pub(crate) fn featurizer(self, config: &Config) -> Result<Featurizer, Error> {
-        let Self { features, vectors } = self;
+    /// The configuration's features together with these, and its encoder.
+    pub(crate) fn inputs(
+        self,
+        config: &Config,
+        networks: Option<Networks>,
+    ) -> Result<Inputs, Error> {
+        let Self { features, vectors, encoders } = self;
         if vectors.is_some() && !config.learned_inputs {
             return Err(Error::Vectors {
                 problem: "are read only with learned_inputs = true".into(),
             });
         }
         let extractor = Extractor::with_custom(config.features.clone(), features)?;
-        Ok(Featurizer { extractor, word_clusters: word_cluster, vectors })
+        let featurizer = Featurizer { extractor, word_clusters: word_cluster, vectors };
+        let load = |encoder: &EncoderConfig| {
+            let missing = || Error::NoEncoders { name: encoder.name.clone() };
+            let loader = encoders.or_else(|| default_loader(false)).ok_or_else(missing)?;
+            loader.load(encoder).map_err(Error::Encoder)
+        };
+        Ok(Inputs { featurizer, networks, encoder: config.encoder.as_ref().map(load).transpose()? })
     }
+}
+
+/// Only training caches vectors on disk. A text that is resolved leaves no trace.
+#[cfg(feature = "encoder")]
+pub(crate) fn default_loader(is_cached: bool) -> Option<Arc<dyn EncoderLoader>> {
+    let loader = corefgym_encoder::Loader::default();
+    Some(Arc::new(if is_cached { loader.cached() } else { loader }))
+}
+
+#[cfg(not(feature = "encoder"))]
+pub(crate) fn default_loader(_is_cached: bool) -> Option<Arc<dyn EncoderLoader>> {
+    None
 }
 
 impl std::fmt::Debug for Extensions {
@@ -38,7 +65,7 @@ impl std::fmt::Debug for Extensions {
         f.debug_struct("Extensions")
             .field("features", &Vec::from_iter(self.features.iter().map(|it| it.column().name)))
             .field("has_vectors", &self.vectors.is_some())
-            .finish()
+            .finish_non_exhaustive()
     }
 }
 
@@ -46,9 +73,30 @@ impl std::fmt::Debug for Extensions {
 pub(crate) struct Inputs {
     pub featurizer: Featurizer,
     pub networks: Option<Networks>,
+    pub encoder: Option<Arc<dyn Encoder>>,
 }
 
 impl Inputs {
+    /// The encoder's output for a document, or `None` if there is no encoder.
+    pub fn encode(&self, document: &Document) -> Result<Option<Arc<dyn EncodedDocument>>, Error> {
+        self.encoder.as_ref().map(|it| it.encode(document).map_err(Error::Encoder)).transpose()
+    }
+
+    /// The mentions that a detector finds or, without one, the document's own.
+    pub fn mentions(
+        &self,
+        detector: Option<&Detector>,
+        document: &Document,
+    ) -> Result<Mentions, Error> {
+        let encoded = self.encode(document)?;
+        Ok(match detector {
+            Some(detector) => {
+                detector.find_with(self.featurizer.word_clusters, document, encoded)?
+            }
+            None => Mentions::gold(document).with_encoded(encoded),
+        })
+    }
+
     pub fn schema(&self) -> &Arc<Schema> {
         match self.networks {
             Some(_) => corefgym_neural::schema(),

@@ -23,8 +23,8 @@ pub use config::{Config, MentionSource};
 pub use corefgym_agents::{AgentKind, Progress, Stopping};
 pub use corefgym_common::FileProblem;
 pub use corefgym_neural::{
-    DetectorParams, EntityType, Hint, KnownNames, MentionVectors, Merge, NamesError, NetParams,
-    NetworkParams,
+    DetectorParams, EncoderConfig, EntityType, Hint, KnownNames, MentionVectors, Merge, NamesError,
+    NetParams, NetworkParams,
 };
 pub use error::Error;
 pub use inputs::Extensions;

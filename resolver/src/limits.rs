@@ -1,5 +1,5 @@
-//! The sizes that are refused. Any one document within them fits in 2 GB of memory, and a set of
-//! documents must fit in the memory that is free.
+//! The sizes that are refused. Without an encoder, any one document within them fits in 2 GB of
+//! memory. A set of documents must fit in the memory that is free.
 
 use corefgym_corpus::Document;
 use corefgym_env::Schema;
@@ -76,6 +76,8 @@ fn pairs_per_mention(SparseRule { nearest, compatible, matches }: SparseRule) ->
 // Bytes that training takes beside its instances, from the peak memory of runs on GUM.
 const BYTES_PER_PARSED_WORD: usize = 250;
 const DETECTOR_BYTES_PER_WORD: usize = 1_200;
+/// For 768 dimensions: each word's vector, and two copies of each mention's.
+const ENCODER_BYTES_PER_WORD: usize = 3_500;
 const NETWORK_BYTES_PER_PAIR: usize = 120;
 
 impl Config {
@@ -94,7 +96,8 @@ impl Config {
                 CandidateRule::Sparse(rule) => Some(all.min(items * pairs_per_mention(rule))),
             };
             let per_word = usize::from(needs_parsing(document)) * BYTES_PER_PARSED_WORD
-                + usize::from(self.mentions == MentionSource::Predicted) * DETECTOR_BYTES_PER_WORD;
+                + usize::from(self.mentions == MentionSource::Predicted) * DETECTOR_BYTES_PER_WORD
+                + usize::from(self.encoder.is_some()) * ENCODER_BYTES_PER_WORD;
             kept += (document.words.len() * per_word) as u64;
             if self.learned_inputs {
                 // The networks drop most pairs, so the instances are small beside their inputs.

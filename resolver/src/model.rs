@@ -40,11 +40,16 @@ struct Stored<'a> {
 impl Model {
     /// Reads a model file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(path, Extensions::default())
+    }
+
+    /// Reads a model file, given any inputs of your own that it was trained with.
+    pub fn load_with(path: impl AsRef<Path>, extensions: Extensions) -> Result<Self, Error> {
         let path = path.as_ref();
         match FILE
             .read(path)
             .map_err(Error::from)
-            .and_then(|bytes| Self::from_bytes(&bytes, Extensions::default()))
+            .and_then(|bytes| Self::from_bytes(&bytes, extensions))
         {
             Err(Error::Bytes(problem)) => Err(Error::File { path: path.into(), problem }),
             outcome => outcome,
@@ -62,8 +67,7 @@ impl Model {
             toml::from_str(&config).map_err(|cause| FILE.damaged(cause.message()))?;
         config.limited_in_training_only |=
             version == 1 && (config.env.cluster_fraction > 0.0 || config.env.step_limit.is_some());
-        let inputs =
-            Inputs { featurizer: extensions.featurizer(&config)?, networks: networks.into_owned() };
+        let inputs = extensions.inputs(&config, networks.into_owned())?;
         if *inputs.schema() != schema {
             return Err(corefgym_env::Error::SchemaMismatch.into());
         }

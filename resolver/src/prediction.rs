@@ -54,13 +54,11 @@ impl Model {
     }
 
     fn mentions(&self, document: &Document, source: MentionSource) -> Result<Mentions, Error> {
-        match source {
-            MentionSource::Gold => Ok(Mentions::gold(document)),
-            MentionSource::Predicted => {
-                let detector = self.detector.as_ref().ok_or(Error::NoDetector)?;
-                Ok(detector.find(self.inputs.featurizer.word_clusters, document))
-            }
-        }
+        let detector = match source {
+            MentionSource::Gold => None,
+            MentionSource::Predicted => Some(self.detector.as_ref().ok_or(Error::NoDetector)?),
+        };
+        self.inputs.mentions(detector, document)
     }
 
     /// Plays an episode to its end with the model's policy, and returns the merges.

@@ -38,6 +38,22 @@ impl Scheme {
             LazyLock::new(|| load(corefgym_model_ontonotes::MODEL));
         Arc::clone(if self == Self::Gum { &GUM } else { &ONTONOTES })
     }
+
+    /// The shipped model of this scheme that reads a pretrained encoder, and was trained for these
+    /// mentions. Its 500 MB of base weights are downloaded if need be, and each call loads them again.
+    #[cfg(feature = "encoder")]
+    pub fn accurate_model(
+        self,
+        mentions: MentionSource,
+        extensions: Extensions,
+    ) -> Result<Model, Error> {
+        use corefgym_model_accurate::{GUM, ONTONOTES};
+        let [predicted, given] = if self == Self::Gum { GUM } else { ONTONOTES };
+        Model::from_bytes(
+            if mentions == MentionSource::Gold { given } else { predicted },
+            extensions,
+        )
+    }
 }
 
 /// Finds the entities of English text. Threads can share one, and clones are cheap.
@@ -90,6 +106,12 @@ impl Resolver {
     /// A resolver with a shipped model.
     pub fn new(scheme: Scheme) -> Self {
         Self { model: scheme.model(), names: Arc::default() }
+    }
+
+    /// A resolver with a shipped [accurate model](Scheme::accurate_model).
+    #[cfg(feature = "encoder")]
+    pub fn accurate(scheme: Scheme) -> Result<Self, Error> {
+        Self::with_model(scheme.accurate_model(MentionSource::Predicted, Extensions::default())?)
     }
 
     /// A resolver with a model of your own, which must have been trained on predicted mentions.

@@ -10,12 +10,12 @@ use corefgym_corpus::Document;
 use corefgym_env::Instance;
 use corefgym_features::PairFeature;
 use corefgym_neural::{
-    Auxiliary, Calibrator, Detector, Featurizer, Mentions, Networks, ScoredDocument,
+    Auxiliary, Calibrator, Detector, Encoder, EncoderLoader, Mentions, Networks, ScoredDocument,
 };
 use rayon::prelude::*;
 
 use crate::checkpoint::run_checksum;
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, default_loader};
 use crate::parsing::{needs_parsing, with_syntax};
 use crate::{
     Config, Error, Extensions, Hint, KnownNames, MentionSource, MentionVectors, Model, Stopping,
@@ -34,6 +34,7 @@ pub struct Training<'a> {
     hints: &'a [Hint],
     auxiliary: &'a [Document],
     extensions: Extensions,
+    out_of_fold: Option<Arc<dyn Encoder>>,
     checkpoint: Option<(&'a Path, Duration)>,
     observer: Box<dyn FnMut(Progress<'_>) + 'a>,
 }
@@ -47,7 +48,8 @@ impl<'a> Training<'a> {
             dev: &[],
             hints: &[],
             auxiliary: &[],
-            extensions: Extensions::default(),
+            extensions: Extensions { encoders: default_loader(true), ..Extensions::default() },
+            out_of_fold: None,
             checkpoint: None,
             observer: Box::new(|_| ()),
         }
@@ -82,6 +84,19 @@ impl<'a> Training<'a> {
         self
     }
 
+    /// Sets what loads the configuration's encoder. The default caches its vectors on disk.
+    pub fn encoders(mut self, loader: Arc<dyn EncoderLoader>) -> Self {
+        self.extensions.encoders = Some(loader);
+        self
+    }
+
+    /// Sets what encodes the documents that are trained on, if the configuration's encoder was tuned
+    /// on them. Each must be encoded by adapters that have not seen it, or the networks and the agent
+    /// will trust the encoder too much.
+    pub fn out_of_fold_encoder(self, encoder: Arc<dyn Encoder>) -> Self {
+        Self { out_of_fold: Some(encoder), ..self }
+    }
+
     /// Resumes from the file at `path` if there is one, and replaces it after an epoch whenever
     /// `interval` has passed. Delete it once the model is safely stored.
     pub fn checkpoint(self, path: &'a Path, interval: Duration) -> Self {
@@ -98,13 +113,14 @@ impl<'a> Training<'a> {
         self.check()?;
         let agent = self.config.agent_config();
         agent.check_reward()?;
+        let inputs = self.load_inputs()?;
         let checksum =
             || run_checksum(&self.config, [self.train, self.dev], self.auxiliary, self.hints);
         let checkpoint =
             self.checkpoint.map(|(path, interval)| Checkpoint::new(path, interval, checksum()));
         let checkpoint = checkpoint.transpose()?;
         let Prepared { detector, inputs, train, dev, scored } =
-            self.prepare(split(self.train, self.dev, self.config.stop))?;
+            self.prepare(inputs, split(self.train, self.dev, self.config.stop))?;
 
         let trainer = Trainer::new(&agent, self.config.rules()?, &train).dev(&dev);
         let policy = trainer.checkpoint(checkpoint).observe(&mut self.observer).run()?;
@@ -119,8 +135,9 @@ impl<'a> Training<'a> {
     /// learned inputs, each training document is scored by networks that were trained without it.
     pub fn instances(mut self) -> Result<[Vec<Instance>; 2], Error> {
         self.check()?;
+        let inputs = self.load_inputs()?;
         let Prepared { train, dev, .. } =
-            self.prepare([self.train, self.dev].map(Vec::from_iter))?;
+            self.prepare(inputs, [self.train, self.dev].map(Vec::from_iter))?;
         Ok([train, dev])
     }
 
@@ -143,11 +160,33 @@ impl<'a> Training<'a> {
         dev.iter().try_for_each(limits::check_length)
     }
 
-    fn prepare(&mut self, splits: [Vec<&Document>; 2]) -> Result<Prepared, Error> {
-        let featurizer = self.extensions.clone().featurizer(&self.config)?;
-        let documents = self.train.iter().chain(self.dev).chain(self.auxiliary);
-        self.config.check_memory(featurizer.extractor.schema(), documents)?;
-        prepare(&self.config, featurizer, splits, (self.hints, self.auxiliary), &mut self.observer)
+    /// The features and the encoder, whose exact identity the configuration then has.
+    fn load_inputs(&mut self) -> Result<Inputs, Error> {
+        let inputs = self.extensions.clone().inputs(&self.config, None)?;
+        self.config.encoder = inputs.encoder.as_ref().map(|it| it.config().clone());
+        Ok(inputs)
+    }
+
+    fn prepare(&mut self, inputs: Inputs, splits: [Vec<&Document>; 2]) -> Result<Prepared, Error> {
+        let Self { config, hints, auxiliary, observer, .. } = self;
+        let documents = self.train.iter().chain(self.dev).chain(*auxiliary);
+        config.check_memory(inputs.featurizer.extractor.schema(), documents)?;
+        let encoder = self.out_of_fold.clone().or(inputs.encoder.clone());
+        let [train, dev] = splits;
+        let mut prepared = prepare(
+            config,
+            Inputs { encoder, ..inputs.clone() },
+            train,
+            (hints, auxiliary),
+            observer,
+        )?;
+        prepared.inputs.encoder = inputs.encoder;
+        prepared.dev = try_map(dev, |document| {
+            let document = &with_syntax(document, config.mentions);
+            let mentions = prepared.inputs.mentions(prepared.detector.as_ref(), document)?;
+            prepared.inputs.instance(document, &mentions, Some(mentions.gold_clustering(document)))
+        })?;
+        Ok(prepared)
     }
 }
 
@@ -186,56 +225,56 @@ struct Prepared {
     scored: Vec<ScoredDocument>,
 }
 
+/// Learns from the training documents. The dev instances are left to the caller.
 fn prepare(
     config: &Config,
-    featurizer: Featurizer,
-    splits: [Vec<&Document>; 2],
+    mut inputs: Inputs,
+    train: Vec<&Document>,
     (hints, auxiliary): (&[Hint], &[Document]),
     observer: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Prepared, Error> {
     let parsed = |document| with_syntax(document, config.mentions);
-    let [train, dev] = splits.map(|split| split.into_par_iter().map(parsed).collect::<Vec<_>>());
+    let train: Vec<_> = train.into_par_iter().map(parsed).collect();
     let train: Vec<&Document> = train.iter().map(AsRef::as_ref).collect();
     if train.iter().all(|document| document.mentions.len() < 2) {
         return Err(corefgym_agents::Error::NothingToLearn.into());
     }
 
-    let clusters = featurizer.word_clusters;
+    if inputs.encoder.is_some() {
+        observer(Progress::Preparing("encoding"));
+    }
+    let encoded = try_map(&train, |document| inputs.encode(document))?;
     let (detector, mentions) = match config.mentions {
         MentionSource::Gold => {
-            (None, train.iter().map(|document| Mentions::gold(document)).collect())
+            let own = train
+                .iter()
+                .zip(encoded)
+                .map(|(it, encoded)| Mentions::gold(it).with_encoded(encoded));
+            (None, own.collect())
         }
         MentionSource::Predicted => {
             observer(Progress::Preparing("learning to find mentions"));
+            let (clusters, folds, seed) =
+                (inputs.featurizer.word_clusters, config.folds, config.seed);
             let (detector, mentions) =
-                Detector::train(&config.detector, config.folds, clusters, &train, config.seed);
+                Detector::train_with(&config.detector, folds, clusters, &train, &encoded, seed);
             (Some(detector), mentions)
         }
     };
     let problems: Vec<_> = train.into_iter().zip(mentions).collect();
 
-    let mut inputs = Inputs { featurizer, networks: None };
-    let instance = |inputs: &Inputs, document: &Document, mentions: &Mentions| {
-        let gold = mentions.gold_clustering(document);
-        inputs.instance(document, mentions, Some(gold))
-    };
     let mut scored = Vec::new();
     let train = if config.learned_inputs {
         observer(Progress::Preparing("learning to score links"));
-        let hints: Vec<_> = hints
-            .par_iter()
-            .filter_map(|hint| Some((hint, detector.as_ref()?.find(clusters, &hint.document))))
-            .collect();
+        let find = |document: &Document| inputs.mentions(detector.as_ref(), document);
+        let hints = try_map(hints, |hint| find(&hint.document).map(|found| (hint, found)))?;
         let hinted = hints.iter().map(|(hint, mentions)| (&hint.document, mentions));
         for (document, mentions) in problems.iter().map(|it| (it.0, &it.1)).chain(hinted) {
             let (count, rule) = (mentions.spans().len(), config.features.candidates);
             limits::check_pairs(document, count, rule, limits::TRAINING_PAIRS)?;
         }
         let others: Vec<_> = auxiliary.par_iter().map(parsed).collect();
-        let others: Vec<_> = others
-            .par_iter()
-            .filter_map(|it| Some((&**it, detector.as_ref()?.find(clusters, it))))
-            .collect();
+        let others = try_map(&others, |it| find(it).map(|found| (&**it, found)))?;
         let auxiliary = Auxiliary { hints: &hints, documents: &others };
         let networks;
         (networks, scored) = Networks::train_with(
@@ -252,18 +291,11 @@ fn prepare(
         })?
     } else {
         observer(Progress::Preparing("computing features"));
-        try_map(&problems, |(document, mentions)| instance(&inputs, document, mentions))?
+        try_map(&problems, |(document, mentions)| {
+            inputs.instance(document, mentions, Some(mentions.gold_clustering(document)))
+        })?
     };
-    let dev = try_map(&dev, |document| {
-        instance(
-            &inputs,
-            document,
-            &detector
-                .as_ref()
-                .map_or_else(|| Mentions::gold(document), |it| it.find(clusters, document)),
-        )
-    })?;
-    Ok(Prepared { detector, inputs, train, dev, scored })
+    Ok(Prepared { detector, inputs, train, dev: Vec::new(), scored })
 }
 
 impl std::fmt::Debug for Training<'_> {

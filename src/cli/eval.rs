@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let file = args.output.as_deref();
     let _lock = destination::claim(file, args.paths.iter().chain(&args.model.model))?;
     let format = file.map(|_| destination::corpus_format(file, None, None)).transpose()?;
-    let model = args.model.load()?;
+    let model = args.model.load(args.mentions)?;
     let mut key = args.reading.read(&args.paths)?;
     if let Some(document) = key.iter().find(|document| !document.has_coreference()) {
         bail!("{} has no coreference annotation to score against", document.name());

@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let model = args.model.load()?;
+    let model = args.model.load(crate::resolver::MentionSource::Predicted)?;
     if !args.weights {
         let (rule, config) = (model.stop_rule(), model.config().to_effective_toml());
         return output::print(format_args!(

@@ -129,8 +129,8 @@ pub fn run(args: Args) -> Result<()> {
     let [aliases, apart] = [&args.alias, &args.apart].map(|groups| {
         Vec::from_iter(groups.iter().map(|names| names.split(',').map(String::from).collect()))
     });
-    let resolver =
-        Resolver::with_model(args.model.load()?)?.with_names(KnownNames::new(&aliases, &apart)?)?;
+    let resolver = Resolver::with_model(args.model.load(resolver::MentionSource::Predicted)?)?
+        .with_names(KnownNames::new(&aliases, &apart)?)?;
     let documents: Vec<_> =
         input::each(&inputs, |input| read(input, &args))?.into_iter().flatten().collect();
     let is_coloured = file.is_none()

@@ -2,9 +2,14 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::resolver::{AgentKind, Config, MentionSource, Progress, Training, jackknife, reparse};
+use crate::encoder::{self, Loader};
+use crate::resolver::{
+    AgentKind, Config, EncoderConfig, MentionSource, Progress, Training, jackknife, reparse,
+};
 use crate::syntax::Parser;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -12,6 +17,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::input::ReadFlags;
+use super::model::describe;
 use super::{destination, output};
 use crate::corpus::{self, printable};
 
@@ -39,6 +45,9 @@ pub struct Args {
     /// Train on the documents' mentions, or learn to find them too [default: gold]
     #[arg(long, value_name = "gold|predicted")]
     mentions: Option<MentionSource>,
+    /// Also read the vectors of a BERT or RoBERTa model, from the Hugging Face hub or a folder
+    #[arg(long, value_name = "NAME_OR_FOLDER")]
+    encoder: Option<String>,
     /// Replace the documents' syntax by the shipped parser's. Documents with none always get it
     #[arg(long)]
     reparse: bool,
@@ -86,6 +95,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut logged = Ok(());
     let outcome = Training::new(config, &train)
         .dev(&dev)
+        .encoders(Arc::new(loader(bar.clone())))
         .checkpoint(&checkpoint, CHECKPOINT_INTERVAL)
         .observe(|progress| {
             let line = match progress {
@@ -123,11 +133,26 @@ pub fn run(args: Args) -> Result<()> {
     logged
 }
 
+/// A loader that caches vectors, and reports on the training's own bar.
+fn loader(bar: ProgressBar) -> Loader {
+    let encoded = AtomicU64::new(0);
+    let observer = move |progress| {
+        let words =
+            if let encoder::Progress::Encoded { words } = progress { words as u64 } else { 0 };
+        bar.set_message(describe(progress, encoded.fetch_add(words, Ordering::Relaxed) + words));
+    };
+    Loader { observer: Arc::new(observer), ..Loader::default() }.cached()
+}
+
 fn configure(args: &Args) -> Result<Config> {
-    let preset = if args.preset.is_some() { Config::paper } else { Config::new };
+    let plain = if args.preset.is_some() { Config::paper } else { Config::new };
+    let preset = |agent| match &args.encoder {
+        Some(name) => plain(agent).with_encoder(EncoderConfig::new(name)),
+        None => plain(agent),
+    };
     let parse =
         |text: &str| Config::from_toml_with_mentions(text, args.agent, args.mentions, preset);
-    let config = match &args.config {
+    let mut config = match &args.config {
         Some(path) => {
             let content = corpus::read_bytes(path)?;
             let read = || anyhow::Ok(parse(str::from_utf8(&content)?)?);
@@ -135,5 +160,8 @@ fn configure(args: &Args) -> Result<Config> {
         }
         None => parse("")?,
     };
+    if let Some((encoder, name)) = config.encoder.as_mut().zip(args.encoder.as_ref()) {
+        encoder.name.clone_from(name);
+    }
     Ok(Config { seed: args.seed.unwrap_or(config.seed), ..config })
 }

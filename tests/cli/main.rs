@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod benchmark;
+mod encoder;
 #[cfg(unix)]
 mod files;
 #[cfg(unix)]

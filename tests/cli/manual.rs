@@ -10,7 +10,7 @@ use crate::{Folder, HELD_OUT, PROGRAM, TRAIN};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const STORY: &str = "Ada lost her key. She cried.\n";
 /// A page is slow if one of its commands has any of these.
-const SLOW: [&str; 3] = ["fitted-q", "reproduce", "train-parser"];
+const SLOW: [&str; 4] = ["--accurate", "fitted-q", "reproduce", "train-parser"];
 
 /// What the manual's commands mean here. Nothing is downloaded, and the whole benchmark takes half an
 /// hour, so those two only parse their arguments.
@@ -92,7 +92,7 @@ fn its_commands_run() {
 }
 
 #[test]
-#[ignore = "trains fitted-Q and parsers, and runs the paper's experiments"]
+#[ignore = "downloads encoders, trains fitted-Q and parsers, and runs the paper's experiments"]
 fn its_slow_commands_run() {
     run_pages(true);
 }

@@ -61,6 +61,16 @@ pub enum FetchError {
     Changed { file: PathBuf, folder: PathBuf },
 }
 
+/// Up to `limit` bytes of any URL's content, with the retries and proxies of a [`Fetcher`].
+/// `arrived` is told how many there are so far.
+pub fn download(
+    url: &str,
+    limit: u64,
+    arrived: &mut dyn FnMut(u64),
+) -> Result<Vec<u8>, FetchError> {
+    Client::new(url, Patience::DEFAULT, |name| std::env::var(name).ok())?.get(url, limit, arrived)
+}
+
 /// A line of the manifest.
 struct Entry<'a> {
     local: &'a str,

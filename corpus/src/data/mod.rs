@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 #[cfg(feature = "fetch")]
-pub use fetch::{FetchError, Fetcher, Progress};
+pub use fetch::{FetchError, Fetcher, Progress, download};
 
 /// The environment variable that names a folder of corpora to use instead of the cache.
 pub const FOLDER_VARIABLE: &str = "COREFGYM_DATA";

@@ -1,21 +1,24 @@
 //! A training document's anchors and edges, with their labels.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use corefgym_corpus::{Document, Mention};
 use hashbrown::HashMap;
 
-use crate::WordClusters;
 use crate::sparse::Lists;
-use crate::sparse::anchor::Phrases;
+use crate::sparse::anchor::{Anchor, Phrases};
+use crate::{EncodedDocument, WordClusters};
 
 pub(super) struct TrainingDocument {
     pub phrases: Phrases,
+    pub encoded: Option<Arc<dyn EncodedDocument>>,
     pub features: Lists,
     pub anchors: Vec<Example>,
 }
 
 pub(super) struct Example {
+    pub anchor: Anchor,
     /// Its features, among the document's lists.
     pub list: usize,
     pub is_mention: bool,
@@ -29,7 +32,11 @@ pub(super) struct Choice {
 }
 
 impl TrainingDocument {
-    pub fn new(document: &Document, clusters: WordClusters) -> Self {
+    pub fn new(
+        document: &Document,
+        encoded: Option<Arc<dyn EncodedDocument>>,
+        clusters: WordClusters,
+    ) -> Self {
         let (phrases, mut features) = (Phrases::new(document, clusters), Lists::default());
         let (mentions, _) = document.gold();
         // The parser may take a title for the head of a name. It is a mention all the same.
@@ -43,7 +50,7 @@ impl TrainingDocument {
         let edges: HashMap<_, _> = mentions
             .iter()
             .rev()
-            .map(|it| (phrases.anchor_of(head(it), it.end), [it.start, it.end - 1]))
+            .map(|it| (phrases.words.anchor_of(head(it), it.end), [it.start, it.end - 1]))
             .collect();
         let example = |anchor| {
             let list = features.len();
@@ -60,9 +67,9 @@ impl TrainingDocument {
             };
             let choices =
                 edges.get(&anchor).into_iter().flatten().enumerate().filter_map(choice).collect();
-            Example { list, is_mention: edges.contains_key(&anchor), choices }
+            Example { anchor, list, is_mention: edges.contains_key(&anchor), choices }
         };
         let anchors = phrases.anchors(0..phrases.words.len()).map(example).collect();
-        Self { phrases, features, anchors }
+        Self { phrases, encoded, features, anchors }
     }
 }

@@ -15,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use crate::excerpts::marks_singletons;
 use crate::fitting::{Dropout, NetParams, choice_gradients, sigmoid};
 use crate::folds::cross_fit;
-use crate::pass::{Pass, batch_ranges};
+use crate::pass::{Part, Pass, batch_ranges};
 use crate::sparse::anchor::{Anchor, Phrases};
 use crate::sparse::{Lists, Vocabulary};
-use crate::{Mentions, WordClusters, sources};
+use crate::{EncodedDocument, Error, Mentions, WordClusters, sources};
 use examples::TrainingDocument;
 
 /// The anchors in a training minibatch, and the words in a batch at prediction time.
@@ -83,9 +83,22 @@ impl Detector {
         documents: &[&Document],
         seed: u64,
     ) -> (Self, Vec<Mentions>) {
+        Self::train_with(params, folds, clusters, documents, &vec![None; documents.len()], seed)
+    }
+
+    /// As [`train`](Self::train), with one encoder's output for each document, or with none for any.
+    pub fn train_with(
+        params: &DetectorParams,
+        folds: usize,
+        clusters: WordClusters,
+        documents: &[&Document],
+        encoded: &[Option<Arc<dyn EncodedDocument>>],
+        seed: u64,
+    ) -> (Self, Vec<Mentions>) {
         let mut annotated: Vec<_> = documents
             .par_iter()
-            .map(|document| TrainingDocument::new(document, clusters))
+            .zip(encoded)
+            .map(|(document, encoded)| TrainingDocument::new(document, encoded.clone(), clusters))
             .collect();
         let sources = sources(documents);
         let least = Vocabulary::threshold(params.min_documents, &sources);
@@ -105,7 +118,7 @@ impl Detector {
             }
         };
         cross_fit(&Vec::from_iter(&annotated), &sources, folds, fit, |detector, document| {
-            detector.find_among(&document.phrases)
+            detector.find_among(&document.phrases, document.encoded.clone())
         })
     }
 
@@ -116,30 +129,44 @@ impl Detector {
 
     /// Whether its parts fit each other, as those of a damaged file may not.
     pub fn is_consistent(&self) -> bool {
-        [self.net.inputs(), self.net.outputs()] == [self.features.len() as usize, OUTPUTS]
+        self.net.inputs() >= self.features.len() as usize && self.net.outputs() == OUTPUTS
     }
 
     /// The likely mentions of a document that has syntax. Its own mentions are not read.
     pub fn find(&self, clusters: WordClusters, document: &Document) -> Mentions {
-        self.find_among(&Phrases::new(document, clusters))
+        self.find_among(&Phrases::new(document, clusters), None)
     }
 
-    fn find_among(&self, phrases: &Phrases) -> Mentions {
+    /// As [`find`](Self::find), with the output of the encoder that it was trained with, if any.
+    pub fn find_with(
+        &self,
+        clusters: WordClusters,
+        document: &Document,
+        encoded: Option<Arc<dyn EncodedDocument>>,
+    ) -> Result<Mentions, Error> {
+        let expected = self.net.inputs() - self.features.len() as usize;
+        Error::check_dimensions(encoded.as_ref().map_or(0, |it| it.dimensions()), expected)?;
+        Ok(self.find_among(&Phrases::new(document, clusters), encoded))
+    }
+
+    fn find_among(&self, phrases: &Phrases, encoded: Option<Arc<dyn EncodedDocument>>) -> Mentions {
         let batches: Vec<_> = batch_ranges(phrases.words.len() as usize, BATCH).collect();
         let found = batches.into_par_iter().map_init(Pass::default, |pass, words| {
             self.find_in(
                 phrases,
+                encoded.as_deref(),
                 phrases.anchors(words.start as u32..words.end as u32).collect(),
                 pass,
             )
         });
         let (spans, probabilities) = spans::nested(found.flatten_iter().collect());
-        Mentions { spans, probabilities, found_in: Some(Arc::clone(&phrases.words)) }
+        Mentions { spans, probabilities, found_in: Some(Arc::clone(&phrases.words)), encoded }
     }
 
     fn find_in(
         &self,
         phrases: &Phrases,
+        encoded: Option<&dyn EncodedDocument>,
         anchors: Vec<Anchor>,
         pass: &mut Pass,
     ) -> Vec<(Mention, f32)> {
@@ -149,9 +176,7 @@ impl Detector {
         for anchor in anchors {
             phrases.anchor_features(anchor, &mut features);
             self.features.inputs(&mut features, &mut pass.inputs);
-            let part = pass.end_part();
-            pass.end_row([Some(part), None]);
-            parts.push((anchor, part));
+            parts.push((anchor, end_anchor(pass, self.features.len(), phrases, encoded, anchor)));
         }
         let probabilities =
             pass.forward(&self.net).chunks(OUTPUTS).map(|outputs| sigmoid(outputs[IS_MENTION]));
@@ -195,14 +220,34 @@ const IS_MENTION: usize = 0;
 const IS_EDGE: usize = 1;
 const OUTPUTS: usize = 2;
 
+/// Ends an anchor's part and its row. Any vector of its key word follows the sparse `features`.
+#[inline]
+fn end_anchor(
+    pass: &mut Pass,
+    features: u32,
+    phrases: &Phrases,
+    encoded: Option<&dyn EncodedDocument>,
+    anchor: Anchor,
+) -> Part {
+    let encoded = encoded.map(|it| (it, phrases.words.key_word(anchor)));
+    if let Some((encoded, word)) = encoded {
+        pass.inputs.extend((features..).zip(encoded.word_vector(word)));
+    }
+    let part = pass.end_part();
+    pass.end_row([Some(part), None]);
+    pass.offset_row(encoded.map(|(encoded, word)| [encoded.mention_logit(word), 0.0]));
+    part
+}
+
 fn fit(params: &NetParams, features: u32, annotated: &[&TrainingDocument], rng: &mut Rng) -> Net {
     let mut examples: Vec<_> = annotated
         .iter()
         .flat_map(|&document| document.anchors.iter().map(move |it| (document, it)))
         .collect();
     let (mut pass, mut logits) = (Pass::default(), Vec::new());
+    let dimensions = annotated.iter().flat_map(|it| &it.encoded).map(|it| it.dimensions()).max();
     params.fit(
-        [features, OUTPUTS as u32],
+        [features + dimensions.unwrap_or(0) as u32, OUTPUTS as u32],
         &mut examples,
         STEP,
         rng,
@@ -210,8 +255,9 @@ fn fit(params: &NetParams, features: u32, annotated: &[&TrainingDocument], rng: 
             pass.clear();
             for (document, anchor) in examples {
                 dropout.inputs(document.features.get(anchor.list), 0, &mut pass.inputs);
-                let part = pass.end_part();
-                pass.end_row([Some(part), None]);
+                let encoded = document.encoded.as_deref();
+                let part =
+                    end_anchor(&mut pass, features, &document.phrases, encoded, anchor.anchor);
                 for list in anchor.choices.iter().flat_map(|choice| choice.lists.clone()) {
                     Dropout::none().inputs(document.features.get(list), 0, &mut pass.inputs);
                     pass.end_row([Some(part), None]);

@@ -3,6 +3,7 @@
 //! A corpus has long, edited documents, and people also bring single sentences and text in one
 //! case. An *excerpt* has its document's id and a part number, which keeps the two in one fold.
 
+mod genders;
 mod variations;
 
 use std::ops::Range;
@@ -11,6 +12,8 @@ use corefgym_common::Rng;
 use corefgym_corpus::{Document, Mention, Sentence, Word};
 use hashbrown::{HashMap, HashSet};
 use rand::RngExt;
+
+pub use genders::{GenderSwap, Occupations};
 
 /// The most sentences in an excerpt.
 const LONGEST: f32 = 24.0;

@@ -124,7 +124,7 @@ fn use_defined_term(excerpt: &mut Document, term: &str, rng: &mut Rng) {
 
 /// Puts new words in the place of some, within one sentence. A mention of just those words now has the
 /// new ones, and the mentions inside it are dropped.
-fn replace(excerpt: &mut Document, old: Range<u32>, forms: &[&str]) {
+pub(super) fn replace(excerpt: &mut Document, old: Range<u32>, forms: &[&str]) {
     let end = old.start + forms.len() as u32;
     let moved = |at: u32, inside: u32| match at {
         _ if at >= old.end => at - old.end + end,

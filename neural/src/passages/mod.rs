@@ -86,7 +86,9 @@ impl ScoredDocument {
         }
         let items = Vec::from_iter(0..self.mentions().len() as u32);
         let instance = columns::instance(self, &items, self.links_among(&items, 0), gold)?;
-        Ok(self.analysis.describe_items(instance.with_cannot_link(apart)?)?)
+        let instance = self.analysis.describe_items(instance.with_cannot_link(apart)?)?;
+        let names = (0..self.vectors.ncols()).map(|dimension| format!("encoder[{dimension}]"));
+        Ok(instance.with_item_features(names, self.vectors.view())?)
     }
 
     /// Clusters the mentions, and returns the merges in order. Time and memory are linear.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use corefgym_corpus::{Document, Word};
+use corefgym_corpus::{Document, Mention, Word};
 use corefgym_features::lexicon::{first_name_gender, noun_senses};
 use hashbrown::HashMap;
 
@@ -21,6 +21,32 @@ const REACH_AFTER: u32 = 64;
 pub(crate) struct Anchor {
     pub head: u32,
     pub coordinates: bool,
+}
+
+impl Words {
+    /// The anchor of a mention that ends before word `end`.
+    pub fn anchor_of(&self, head: u32, end: u32) -> Anchor {
+        let conjunct = self.child(head, hash("conj"));
+        Anchor { head, coordinates: conjunct.is_some_and(|it| head < it && it < end) }
+    }
+
+    /// The [key word](Self::key_word) of each mention.
+    pub fn key_words(&self, mentions: &[Mention]) -> Vec<u32> {
+        mentions.iter().map(|it| self.key_word(self.anchor_of(it.head, it.end))).collect()
+    }
+
+    /// The word whose vector stands for an anchor: its head, or what joins its conjuncts.
+    pub fn key_word(&self, Anchor { head, coordinates }: Anchor) -> u32 {
+        let joiner = |relation| {
+            let mut conjuncts =
+                self.children(head).iter().filter(|&&it| self[it].relation == hash("conj"));
+            conjuncts.find_map(|&conjunct| self.child(conjunct, relation))
+        };
+        coordinates
+            .then(|| joiner(hash("cc")).or_else(|| joiner(hash("punct"))))
+            .flatten()
+            .unwrap_or(head)
+    }
 }
 
 /// A document's words, with the extent of the phrase that each one heads.
@@ -98,17 +124,6 @@ impl Phrases {
                 .take(kinds)
                 .map(move |coordinates| Anchor { head, coordinates })
         })
-    }
-
-    /// The anchor of a mention that ends before word `end`.
-    pub fn anchor_of(&self, head: u32, end: u32) -> Anchor {
-        Anchor {
-            head,
-            coordinates: self
-                .words
-                .child(head, hash("conj"))
-                .is_some_and(|conjunct| head < conjunct && conjunct < end),
-        }
     }
 
     /// The words at which an anchor's mention may start (side 0) or end (side 1).

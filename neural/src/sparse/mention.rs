@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 
 use super::discourse::Discourse;
 use super::{Lists, Words, bucket, feature, hash};
+use crate::prior::Prior;
 
 /// How many of a mention's words and dependents are read.
 const REACH: usize = 8;
@@ -15,6 +16,7 @@ pub(crate) fn features(
     mentions: &[Properties],
     probabilities: &[f32],
     discourse: Option<&Discourse>,
+    prior: Option<&Prior>,
 ) -> Lists {
     let (same_head, same_text) =
         (repeats(mentions, |it| it.head_noun), repeats(mentions, |it| it.informative_text));
@@ -47,6 +49,7 @@ pub(crate) fn features(
                 mention.pronoun.map_or(0, |pronoun| pronoun.person())
             ),
         ]);
+        out.extend(prior.map(|it| it.mention_feature(mention)));
         discourse.inspect(|it| it.mention_features(words, mention, &mut lists.items));
         lists.close();
     }
