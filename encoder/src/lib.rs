@@ -13,8 +13,6 @@
 //! # Ok::<(), corefgym_neural::EncoderError>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod cache;
 mod error;
 mod heads;

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
 use corefgym_common::try_map;
 use corefgym_neural::{Encoder, EncoderConfig, EncoderError, EncoderLoader};
+use memmap2::Mmap;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
@@ -84,11 +85,10 @@ impl Loader {
     /// Loads an encoder, if its files have the checksums that `config` gives.
     pub fn open(&self, config: &EncoderConfig) -> Result<Pretrained, Error> {
         let (folder, revision) = self.locate(config)?;
-        let contents = try_map(FILES, |file| {
-            fs::read(folder.join(file)).map_err(Error::io(folder.join(file)))
-        })?;
+        let contents =
+            try_map(FILES, |file| map(&folder.join(file)).map_err(Error::io(folder.join(file))))?;
         let mut files =
-            BTreeMap::from_iter(FILES.into_iter().zip(contents.iter().map(Vec::as_slice)));
+            BTreeMap::from_iter(FILES.into_iter().zip(contents.iter().map(|it| &it[..])));
         files.extend(config.heads.as_ref().map(|_| (ADAPTERS, &*self.adapters)));
         let (sha256, encoder) =
             rayon::join(|| checksums(&files), || self.read(config, &folder, &files));
@@ -153,6 +153,14 @@ impl Loader {
             observer: Arc::clone(&self.observer),
         })
     }
+}
+
+/// Reading the weights into memory instead would add a third to the time of a first answer.
+fn map(path: &Path) -> io::Result<Mmap> {
+    let file = fs::File::open(path)?;
+    // SAFETY: the file must not change while it is mapped, which is only until its weights have been
+    // copied. This crate and `huggingface_hub` replace a cached file by renaming, never in place.
+    unsafe { Mmap::map(&file) }
 }
 
 fn checksums(files: &BTreeMap<&str, &[u8]>) -> BTreeMap<String, String> {
