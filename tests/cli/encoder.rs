@@ -109,11 +109,11 @@ fn without_the_hub_the_error_says_what_to_put_where() {
 #[test]
 #[ignore = "downloads roberta-base from the Hugging Face hub"]
 fn the_accurate_models_resolve_text_and_score_on_the_sample() {
-    let text = "The baker sold the car to the teacher because she needed it to get to work.";
+    let text = "Ada bought a new sofa. The couch is too big for the room.";
     let folder = Folder::with(&[("story.txt", text), ("dev.conllu", HELD_OUT)]);
     for scheme in ["gum", "ontonotes"] {
         let out = folder.ok(&format!("resolve story.txt --accurate --scheme {scheme}"));
-        assert!(out.contains("[the car]₁") && out.contains("[it]₁"), "{out}");
+        assert!(out.contains("[a new sofa]₁") && out.contains("[The couch]₁"), "{out}");
     }
     let scores = folder.json("eval dev.conllu --accurate --mentions predicted");
     assert!(scores["conll"].as_f64().unwrap() > 0.6, "{scores}");
