@@ -74,7 +74,7 @@ class Layer(nn.Module):
         ]
 
     def forward(self, states: Tensor, windows: list[int]) -> Tensor:
-        def by_window(projected: Tensor) -> tuple[Tensor, ...]:
+        def by_window(projected: Tensor) -> Any:
             return (
                 projected.view(1, len(states), ATTENTION_HEADS, -1)
                 .transpose(1, 2)
@@ -174,7 +174,7 @@ class Network(nn.Module):
 
     def shipped(self) -> dict[str, Tensor]:
         """The tensors that the Rust side reads."""
-        heads, tensors = self.heads, {}
+        heads, tensors = self.heads, dict[str, Tensor]()
         for module in self.modules():
             if isinstance(module, Adapted):
                 tensors |= {f"{module.name}.up": module.up, f"{module.name}.down": module.down}

@@ -170,7 +170,6 @@ def train(network: Network, steps: list[list[Example]], checkpoint: Path) -> Non
             Path(f"{checkpoint}~").replace(checkpoint)
 
 
-@torch.no_grad()
 def calibrate(network: Network, dev: list[list[Example]]) -> None:
     """Temperature scaling. Longer training makes the logits surer than they should be, and what is
     learned from the two halves' scores must also fit those of the whole."""
@@ -228,7 +227,8 @@ def main() -> None:
     train(network.train(), steps, args.work / f"{args.stage}.checkpoint")
     torch.save(network.state_dict(), args.work / f"{args.stage}.pt")
     if parents:
-        calibrate(network.eval(), batches(folder, "dev", "0", rng))
+        with torch.no_grad():
+            calibrate(network.eval(), batches(folder, "dev", "0", rng))
     checksum = hashlib.sha256(args.weights.read_bytes()).hexdigest()
     metadata = {"version": "1", "layers": str(args.layers[1]), "base_sha256": checksum}
     save_file(network.shipped(), args.work / f"{args.stage}.safetensors", metadata)

@@ -106,7 +106,9 @@ class Model:
         return cls(_core.Model.load(path))
 
     @classmethod
-    def shipped(cls, scheme: Scheme = "gum", *, accurate: bool = False, mentions: Mentions = "predicted") -> Self:
+    def shipped(
+        cls, scheme: Scheme = "gum", *, accurate: bool = False, mentions: Mentions = "predicted"
+    ) -> Self:
         """The shipped model of an annotation scheme.
 
         The `accurate` one reads a pretrained encoder, whose 500 MB are downloaded on first use.
